@@ -1,0 +1,8 @@
+"""Provably optimal machine teaching for version-space learners.
+
+The public names are listed in `__init__.pyi` and load on first use, so that importing the package starts no solver.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

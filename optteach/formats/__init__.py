@@ -1,0 +1,1 @@
+"""Classes in files, and files that we write."""

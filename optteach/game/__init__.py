@@ -1,0 +1,1 @@
+"""Optimal adaptive, non-adaptive and expected-cost teachers."""
