@@ -1,0 +1,123 @@
+"""Every measure of a whole class, by name. A measure's module is imported when it is first asked for."""
+
+from collections.abc import Iterable, Mapping
+from concurrent.futures import Executor
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from optteach.model.budget import Budget, Progress, TimeLimit, within
+from optteach.model.errors import unknown_name
+from optteach.model.instance import Instance, as_instance
+from optteach.model.learner import Classical, Global, Preference
+from optteach.model.result import Dimension
+
+ENGINES = ("auto", "search", "cp-sat", "ilp")
+
+
+class Measure(NamedTuple):
+    """What a measure is, and who computes it."""
+
+    about: str
+    solver: str
+    """`module:function`, called with the instance, `time_limit` and the options below."""
+    options: tuple[str, ...] = ()
+
+
+_SETS = "dimensions.teaching:teaching_dimension", ("measure", "engine", "workers", "executor", "progress")
+_PLAN = "dimensions.recursive:recursive_dimension", ("measure", "engine", "progress")
+_GAME = "game.gap:game_dimension", ("measure", "engine", "progress")
+
+MEASURES: Mapping[str, Measure] = {
+    "td": Measure("largest teaching set", *_SETS),
+    "td-min": Measure("smallest teaching set", *_SETS),
+    "td-mean": Measure("mean size of a teaching set", *_SETS),
+    "pbtd-given": Measure("largest teaching set under the given preference", *_SETS),
+    "rtd": Measure("recursive teaching dimension", *_PLAN),
+    "pbtd": Measure("largest teaching set under the best preference", *_PLAN),
+    "vcd": Measure("VC dimension", "dimensions.shattering:vc_dimension"),
+    "nctd": Measure("no-clash teaching dimension", "dimensions.no_clash:no_clash_dimension", ("workers",)),
+    "queries": Measure("depth of the best tree of label queries", "dimensions.queries:query_dimension"),
+    "adaptive": Measure("worst cost of the best adaptive teacher", *_GAME),
+    "non-adaptive": Measure("worst cost of the best non-adaptive teacher", *_GAME),
+    "gap": Measure("most that adaptivity saves for one start and target", *_GAME),
+}
+
+
+def dimension(
+    source: Any,
+    measure: str = "td",
+    *,
+    preference: "Preference | None" = None,
+    engine: str = "auto",
+    time_limit: TimeLimit = None,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> Dimension:
+    """One of `MEASURES` for a class, with its witness.
+
+    `engine` solves the covers and games inside a measure; `vcd`, `nctd` and `queries` have one method each.
+    """
+    entry = _entry(measure)
+    if engine not in ENGINES:
+        raise unknown_name("engine", engine, ENGINES)
+    instance = as_instance(source, preference=preference)
+    given = {"measure": measure, "engine": engine, "workers": workers, "executor": executor, "progress": progress}
+    module, function = entry.solver.split(":")
+
+    def solve(budget: Budget) -> Dimension:
+        solver = getattr(import_module(f"optteach.{module}"), function)
+        result: Dimension = solver(instance, time_limit=budget, **{key: given[key] for key in entry.options})
+        return result
+
+    return within(time_limit, solve)
+
+
+def applicable(instance: Instance) -> list[str]:
+    """The measures that `all` stands for: those that are defined here and say something of their own.
+
+    The games are left out for a classical or global learner, where they repeat the teaching sets.
+    """
+    cls = instance.cls.listed()
+    left_out = set()
+    if not isinstance(instance.preference, Global):
+        left_out |= {"pbtd-given"}
+    if isinstance(instance.preference, Classical | Global) or instance.costs or cls.has_unknown:
+        left_out |= {"adaptive", "non-adaptive", "gap"}
+    if instance.costs or cls.has_unknown:
+        left_out |= {"rtd", "pbtd", "vcd", "nctd", "queries"}
+    if cls.codes.max(initial=0) > 1:
+        left_out |= {"vcd"}
+    return [measure for measure in MEASURES if measure not in left_out]
+
+
+def side_by_side(
+    source: Any, measures: Iterable[str] = ("all",), *, time_limit: TimeLimit = None, **options: Any
+) -> dict[str, Dimension]:
+    """Several measures under one time limit, with the options of `dimension`. `all` stands for those that apply.
+
+    Each first gets an equal share of the time left, so that a hard one does not starve the rest. One that ends as
+    bounds is run again if more time than it had is left over.
+    """
+    instance = as_instance(source, preference=options.pop("preference", None))
+    names = list(dict.fromkeys(m for name in measures for m in (applicable(instance) if name == "all" else [name])))
+    for name in names:
+        _entry(name)
+
+    def solve(budget: Budget) -> dict[str, Dimension]:
+        results, shares = {}, {}
+        for i, name in enumerate(names):
+            shares[name] = budget.remaining / (len(names) - i)
+            results[name] = dimension(instance, name, time_limit=Budget(shares[name], budget), **options)
+        for name in names:
+            if results[name].stopped and not budget.stopped and budget.remaining > shares[name]:
+                results[name] = dimension(instance, name, time_limit=budget, **options)
+        return results
+
+    return within(time_limit, solve)
+
+
+def _entry(measure: str) -> Measure:
+    if not isinstance(measure, str) or measure not in MEASURES:
+        raise unknown_name("measure", measure, MEASURES)
+    return MEASURES[measure]

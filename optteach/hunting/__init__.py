@@ -1,0 +1,1 @@
+"""An exhaustive search for a class that meets a condition."""
