@@ -7,6 +7,7 @@
 | `NonAdaptive(plan)` | the start, unless it is hidden |
 | examples in a list, tuple or set | nothing |
 | a `Policy`, or the result of a solver | what it was solved for |
+| `Prepared(make)` | what the teacher that `make(instance)` returns may know |
 """
 
 from abc import ABC, abstractmethod
@@ -52,7 +53,18 @@ class NonAdaptive:
         return self.plan(instance, start)
 
 
-Teacher: TypeAlias = Choose | NonAdaptive | Collection[Any] | Policy | AdaptiveResult | SequenceResult | TeachingSet
+@dataclass(frozen=True)
+class Prepared:
+    """A teacher that `make(instance)` builds once for each instance. Usable as a decorator."""
+
+    make: Callable[[Instance], "Teacher"]
+
+    def __call__(self, instance: Instance) -> "Teacher":
+        return self.make(instance)
+
+
+Solved: TypeAlias = AdaptiveResult | SequenceResult | TeachingSet
+Teacher: TypeAlias = Choose | NonAdaptive | Prepared | Collection[Any] | Policy | Solved
 
 
 class Lesson:
@@ -103,6 +115,8 @@ class Lesson:
 class Tutor(ABC):
     """A teacher at work on one instance. Lessons that one tutor begins can be compared by their `memory`."""
 
+    adaptive = True
+    """Whether the teacher sees the learner's replies."""
     finite = True
     """Whether the teacher is known to have finitely many states."""
 
@@ -190,6 +204,8 @@ class _Script:
 class _PlanTutor(Tutor):
     """Its memory is the script and the position in it."""
 
+    adaptive = False
+
     def __init__(self, instance: Instance, plan: Callable[[Instance, Any], Iterable[Name]], told_start: bool) -> None:
         super().__init__(instance)
         self._plan, self._told_start = plan, told_start
@@ -225,6 +241,8 @@ def in_order(examples: Any, instance: Instance) -> Iterable[Name]:
 
 def engage(teacher: Teacher, instance: Instance) -> Tutor:
     """Set any kind of teacher to work on an instance."""
+    if isinstance(teacher, Prepared):
+        return engage(teacher.make(instance), instance)
     if isinstance(teacher, AdaptiveResult):
         teacher = _witness(teacher.policy)
     elif isinstance(teacher, SequenceResult) and teacher.start is not None and not instance.hide_start:

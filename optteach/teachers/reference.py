@@ -1,0 +1,97 @@
+"""Teachers to compare a heuristic with. They work on any listed class; ties go to the class's first example."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+import numpy as np
+
+from optteach.model.errors import InputError
+from optteach.model.instance import Instance
+from optteach.model.learner import Global, RankedLearner
+from optteach.model.names import Name
+from optteach.model.result import AdaptiveResult, SequenceResult
+from optteach.teachers.protocol import Memoryless, NonAdaptive, Prepared, Teacher
+
+
+def rivals(instance: Instance) -> list[Name]:
+    """What a teaching set must rule out: all other hypotheses, or those that a global preference ranks no worse."""
+    cls, target, learner = instance.cls.listed(), instance.require_target(), instance.preference
+    if isinstance(learner, Global):
+        liked = np.flatnonzero(learner.order <= learner.order[cls.index(target)]).tolist()
+        return [cls.hypotheses[i] for i in liked if cls.hypotheses[i] != target]
+    return [h for h in cls.hypotheses if h != target]
+
+
+def greedy_set(instance: Instance) -> list[Name]:
+    """Greedy set cover: each example in turn rules out the most rivals that are left, for its cost.
+
+    It costs at most `1 + ln(rivals)` times the optimum. Rivals that no example rules out are left.
+    """
+    cls, costs = instance.cls.listed(), instance.costs
+    left = cls.differences(instance.require_target())[[cls.index(h) for h in rivals(instance)]]
+    gains, chosen = left.sum(axis=0), []
+    while gains.any():
+        if costs is None:
+            best = int(gains.argmax())
+        else:
+            best = min((costs[j] / Fraction(gain), j) for j, gain in enumerate(gains.tolist()) if gain)[1]
+        chosen.append(cls.examples[best])
+        gains -= left[left[:, best]].sum(axis=0)
+        left = left[~left[:, best]]
+    return chosen
+
+
+@NonAdaptive
+def greedy_cover(instance: Instance, start: Name | None) -> list[Name]:
+    """The greedy set as a sequence. A learner moves only when shown something, so an empty set becomes one example."""
+    return greedy_set(instance) or list(instance.cls.examples[:1])
+
+
+@Memoryless
+def greedy(instance: Instance, current: Name, shown: tuple[Name, ...]) -> Name:
+    """The myopic adaptive teacher.
+
+    It shows the example that minimises, over the learner's worst reply, the number of consistent hypotheses that the
+    learner then likes at least as well as the target; a reply that is the target counts 0. It shows an example that
+    rules out nothing only if that ends the lesson for certain, so it always finishes.
+    """
+    cls, game, learner = instance.cls.listed(), instance.game, instance.preference
+    if not isinstance(learner, RankedLearner):
+        raise InputError("the greedy teacher needs a learner that ranks the whole class")
+    mask, target = instance.mask(shown), cls.index(game.target)
+    alive = game.consistent(mask)
+    survives = cls.codes[alive] == cls.codes[target]
+    ranks = learner.ranks(cls, cls.index(current))[alive, None]
+    replies = survives & (ranks == np.where(survives, ranks, ranks.max()).min(axis=0))
+    replies[alive == target] = False
+    scores = np.zeros(len(cls.examples), np.int64)
+    for i in np.flatnonzero(replies.any(axis=1)).tolist():
+        onward = learner.ranks(cls, int(alive[i]))
+        liked = survives[onward[alive] <= onward[target]].sum(axis=0)
+        scores = np.maximum(scores, liked * replies[i])
+    scores[survives.all(axis=0) & (scores > 0)] = cls.size + 1
+    return cls.examples[int(scores.argmin())]
+
+
+@Prepared
+def optimal_adaptive(instance: Instance) -> AdaptiveResult:
+    """The adaptive teacher with the lowest worst-case cost."""
+    from optteach.game.adaptive import adaptive_policy
+
+    return adaptive_policy(instance)
+
+
+@Prepared
+def optimal_non_adaptive(instance: Instance) -> SequenceResult:
+    """The shortest sequence that always works."""
+    from optteach.game.nonadaptive import nonadaptive_sequence
+
+    return nonadaptive_sequence(instance)
+
+
+REFERENCE: Mapping[str, Teacher] = {
+    "greedy-cover": greedy_cover,
+    "greedy": greedy,
+    "optimal-adaptive": optimal_adaptive,
+    "optimal-non-adaptive": optimal_non_adaptive,
+}
