@@ -40,4 +40,4 @@ class Game:
     def _errors(self, hypothesis: Name) -> int:
         if isinstance(self.cls, HypothesisClass):
             return to_mask(self.error_table[self.cls.index(hypothesis)])
-        return to_mask(pack(np.asarray(self.cls.row(hypothesis)) != np.asarray(self.cls.row(self.target))))
+        return self.cls.disagreement(hypothesis, self.target)

@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from optteach.model.bits import members
+from optteach.model.bits import members, pack, to_mask
 from optteach.model.errors import InputError, unknown_name
 from optteach.model.names import Name, tell_apart
 
@@ -46,6 +46,10 @@ class HypothesisSpace(ABC):
     def resolve(self, hypothesis: Name) -> Name:
         """The one name under which results speak of this hypothesis. Refuses a name that is not in the class."""
         return hypothesis
+
+    def disagreement(self, hypothesis: Name, other: Name) -> int:
+        """The mask of the examples on which two hypotheses differ."""
+        return to_mask(pack(np.asarray(self.row(hypothesis)) != np.asarray(self.row(other))))
 
     def listed(self) -> "HypothesisClass":
         """The class as a table."""
@@ -157,6 +161,10 @@ class HypothesisClass(HypothesisSpace):
         if self.has_unknown:
             differs &= (self.codes != UNKNOWN) & (own != UNKNOWN)
         return differs
+
+    def disagreement(self, hypothesis: Name, other: Name) -> int:
+        a, b = self.codes[self.index(hypothesis)], self.codes[self.index(other)]
+        return to_mask(pack((a != b) & (a != UNKNOWN) & (b != UNKNOWN)))
 
     def version_space(self, target: Name, shown: int) -> list[Name]:
         """The hypotheses that agree with the target on the examples in a mask."""

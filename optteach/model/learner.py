@@ -15,6 +15,7 @@ from optteach.model.hypotheses import HypothesisClass, HypothesisSpace
 from optteach.model.names import Name
 
 if TYPE_CHECKING:
+    from optteach.jit.moves import Moves
     from optteach.model.game import Game
 
 Ranks: TypeAlias = NDArray[np.int64]
@@ -25,6 +26,8 @@ class Learner(ABC):
     """What solvers and simulation know of a learner. It needs no table of σ and no list of the class."""
 
     name = "local"
+    state_independent = False
+    """Whether σ is the same from every hypothesis."""
 
     @abstractmethod
     def favourites(self, game: "Game", current: Name, shown: int) -> Sequence[Name]:
@@ -33,6 +36,10 @@ class Learner(ABC):
         `shown` is a mask of examples, and the version space is every `h` with `game.errors(h) & shown == 0`.
         σ may depend on the two hypotheses only: never on the target or on what was shown.
         """
+
+    def compiled(self, game: "Game") -> "Moves | None":
+        """The same rule in compiled form, if the learner has one. The game search is then spared calls to Python."""
+        return None
 
 
 class RankedLearner(Learner):
@@ -53,6 +60,7 @@ class Classical(RankedLearner):
     """Picks any consistent hypothesis."""
 
     name = "classical"
+    state_independent = True
 
     def ranks(self, cls: HypothesisClass, current: int) -> Ranks:
         return np.zeros(cls.size, np.int64)
@@ -71,6 +79,7 @@ class Global(RankedLearner):
     """Has one order, whatever it holds."""
 
     name = "global"
+    state_independent = True
 
     def __init__(self, cls: HypothesisClass, values: Sequence[Any]) -> None:
         self.order = _ranks(cls, values, "the preference")

@@ -1,0 +1,70 @@
+"""The expected number of rounds of a fixed teacher, exactly."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from graphlib import CycleError, TopologicalSorter
+from typing import TypeVar
+
+from optteach.model.budget import Budget
+
+S = TypeVar("S", bound=Hashable)
+
+
+def expected_steps(
+    successors: Mapping[S, Sequence[S | None]], budget: Budget | None = None
+) -> dict[S, Fraction | None]:
+    """The solution of `v(s) = 1 + mean of v over s's successors`, where the successor None is the target, with `v = 0`.
+
+    The value None is infinite: the chain can get from there to where it never ends. A state with no successors is such.
+    """
+    budget = budget or Budget()
+    values: dict[S, Fraction | None] = {}
+    for component in _components(successors):
+        budget.check()
+        values.update(_solve(component, successors, values, budget))
+    return values
+
+
+def _components(successors: Mapping[S, Sequence[S | None]]) -> Iterator[list[S]]:
+    """The strongly connected components, each after all that it leads to."""
+    edges = {s: [t for t in after if t is not None and t != s] for s, after in successors.items()}
+    try:
+        return ([state] for state in list(TopologicalSorter(edges).static_order()))
+    except CycleError:
+        import networkx as nx
+
+        graph = nx.condensation(nx.DiGraph(edges))
+        return (list(graph.nodes[i]["members"]) for i in reversed(list(nx.topological_sort(graph))))
+
+
+def _solve(
+    component: list[S], successors: Mapping[S, Sequence[S | None]], known: Mapping[S, Fraction | None], budget: Budget
+) -> Mapping[S, Fraction | None]:
+    """Gauss-Jordan elimination on sparse rows. Row `s` says `v(s) = row[None] + sum of row[t] * v(t)`."""
+    rows: dict[S, dict[S | None, Fraction]] = {}
+    for state in component:
+        if not successors[state]:
+            return dict.fromkeys(component)
+        row = rows[state] = {None: Fraction(1)}
+        for after, times in Counter(successors[state]).items():
+            share = Fraction(times, len(successors[state]))
+            if after is None:
+                continue
+            if after not in known:
+                row[after] = share
+            elif (value := known[after]) is None:
+                return dict.fromkeys(component)
+            else:
+                row[None] += share * value
+    for state, row in rows.items():
+        leaves = 1 - row.pop(state, Fraction(0))
+        if not leaves:
+            return dict.fromkeys(component)
+        if leaves != 1:
+            row.update({after: share / leaves for after, share in row.items()})
+        for other in rows.values():
+            if weight := other.pop(state, None):
+                budget.check()
+                other.update({after: other.get(after, 0) + weight * share for after, share in row.items()})
+    return {state: row[None] for state, row in rows.items()}

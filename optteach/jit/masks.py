@@ -1,0 +1,177 @@
+"""Masks of any width as plain values in kernels.
+
+A mask lives in registers and has `&`, `|`, `~`, `==` and truth, so a kernel reads like the same code on Python
+integers. Its width comes from the array that it was read from, and a kernel is compiled once for each width.
+"""
+
+import operator
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeAlias
+
+import numpy as np
+from llvmlite import ir
+from numba.core import types
+from numba.extending import lower_builtin, models, register_model, type_callable
+from numpy.typing import NDArray
+
+from optteach.jit import operation
+from optteach.model.bits import to_mask, word_count
+
+Mask: TypeAlias = int
+"""How kernels annotate a mask."""
+Masks: TypeAlias = NDArray[np.void]
+
+WORD = ir.IntType(64)
+
+
+def width(bits: int) -> int:
+    """The words in a mask of this many bits: a power of two, so that few widths are ever compiled."""
+    return 1 << (word_count(bits) - 1).bit_length()
+
+
+@cache
+def mask_dtype(words: int) -> np.dtype[np.void]:
+    """The element type of an array of masks."""
+    return np.dtype([("words", np.uint64, (words,))])
+
+
+def to_array(masks: list[int], words: int) -> Masks:
+    """Python integers as an array of masks."""
+    return np.frombuffer(bytearray().join(m.to_bytes(8 * words, "little") for m in masks), mask_dtype(words))
+
+
+def from_array(masks: Masks) -> list[int]:
+    """An array of masks as Python integers."""
+    words = masks["words"]
+    return words[:, 0].tolist() if words.shape[1] == 1 else [to_mask(row) for row in words]  # type: ignore[no-any-return]
+
+
+class MaskType(types.Type):  # type: ignore[misc]
+    def __init__(self, words: int) -> None:
+        self.words = words
+        super().__init__(f"Mask{words}")
+
+
+@register_model(MaskType)
+class _MaskModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, mask: MaskType) -> None:
+        super().__init__(manager, mask, WORD if mask.words == 1 else ir.VectorType(WORD, mask.words))
+
+
+def _element(masks: Any) -> MaskType:
+    return MaskType(masks.dtype.size // 8)
+
+
+def _address(context: Any, builder: Any, masks: Any, value: Any, index: Any) -> Any:
+    data = value if isinstance(masks, types.CPointer) else context.make_array(masks)(context, builder, value).data
+    return builder.bitcast(builder.gep(data, [index]), context.get_value_type(_element(masks)).as_pointer())
+
+
+def _whole(builder: Any, mask: Any) -> Any:
+    """The mask as one wide integer."""
+    return builder.bitcast(mask, ir.IntType(64 * getattr(mask.type, "count", 1)))
+
+
+def _words(builder: Any, mask: Any) -> list[Any]:
+    if mask.type == WORD:
+        return [mask]
+    return [builder.extract_element(mask, WORD(i)) for i in range(mask.type.count)]
+
+
+def _any(builder: Any, mask: Any) -> Any:
+    if mask.type == WORD:
+        return builder.icmp_unsigned("!=", mask, WORD(0))
+    flags = builder.bitcast(builder.icmp_unsigned("!=", mask, mask.type(None)), ir.IntType(mask.type.count))
+    return builder.icmp_unsigned("!=", flags, flags.type(0))
+
+
+@operation
+def get(_context: Any, masks: Any, _index: Any) -> Any:
+    """`masks[index]`, from an array or a pointer."""
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.load(_address(context, builder, masks, *args), align=8)
+
+    return _element(masks)(masks, types.int64), emit
+
+
+@operation
+def put(_context: Any, masks: Any, _index: Any, mask: Any) -> Any:
+    """`masks[index] = mask`."""
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        builder.store(args[2], _address(context, builder, masks, *args[:2]), align=8)
+        return context.get_dummy_value()
+
+    return types.none(masks, types.int64, mask), emit
+
+
+@operation
+def empty(_context: Any, like: Any) -> Any:
+    """The empty mask, as wide as another."""
+    return like(like), lambda _c, _b, _s, args: args[0].type(None)
+
+
+@operation
+def only(_context: Any, like: Any, _position: Any) -> Any:
+    """The mask with one bit set, as wide as another."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        word = builder.shl(WORD(1), builder.and_(args[1], WORD(63)))
+        if like.words == 1:
+            return word
+        return builder.insert_element(args[0].type(None), word, builder.lshr(args[1], WORD(6)))
+
+    return like(like, types.int64), emit
+
+
+@operation
+def first(_context: Any, mask: Any) -> Any:
+    """The position of the lowest set bit."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.trunc(builder.cttz(_whole(builder, args[0]), ir.IntType(1)(0)), WORD)
+
+    return types.int64(mask), emit
+
+
+@operation
+def count(_context: Any, mask: Any) -> Any:
+    """The number of set bits."""
+    return types.int64(mask), lambda _c, builder, _s, args: builder.trunc(builder.ctpop(_whole(builder, args[0])), WORD)
+
+
+@operation
+def digest(_context: Any, mask: Any, _seed: Any) -> Any:
+    """A non-negative hash of a mask and a number."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        mixed = WORD(0)
+        for word in (args[1], *_words(builder, args[0]), WORD(0)):
+            mixed = builder.mul(builder.xor(mixed, word), WORD(0x2545F4914F6CDD1D))
+            mixed = builder.xor(mixed, builder.lshr(mixed, WORD(29)))
+        return builder.lshr(mixed, WORD(1))
+
+    return types.int64(mask, types.int64), emit
+
+
+def _define(python: Callable[..., Any], arity: int, emit: Callable[..., Any], result: Any = None) -> None:
+    def unary(a: Any) -> Any:
+        return (result or a) if isinstance(a, MaskType) else None
+
+    def binary(a: Any, b: Any) -> Any:
+        return unary(a) if a == b else None
+
+    type_callable(python)(lambda _context: unary if arity == 1 else binary)
+    lower_builtin(python, *[MaskType] * arity)(lambda _context, builder, _signature, args: emit(builder, *args))
+
+
+for _and in (operator.and_, operator.iand):
+    _define(_and, 2, lambda builder, a, b: builder.and_(a, b))
+for _or in (operator.or_, operator.ior):
+    _define(_or, 2, lambda builder, a, b: builder.or_(a, b))
+_define(operator.invert, 1, lambda builder, a: builder.not_(a))
+_define(bool, 1, _any, types.boolean)
+_define(operator.not_, 1, lambda builder, a: builder.not_(_any(builder, a)), types.boolean)
+_define(operator.eq, 2, lambda builder, a, b: builder.not_(_any(builder, builder.xor(a, b))), types.boolean)
