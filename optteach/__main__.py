@@ -1,0 +1,6 @@
+"""`python -m optteach`."""
+
+from optteach.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="optteach")

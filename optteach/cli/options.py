@@ -1,0 +1,140 @@
+"""The options that commands share, and the instance that they describe."""
+
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+from click.core import ParameterSource
+
+from optteach.formats.output import check_writable
+from optteach.model.budget import Budget, Interrupted
+from optteach.model.errors import InputError
+
+if TYPE_CHECKING:
+    from optteach.model.instance import Instance
+
+T = TypeVar("T")
+
+
+class OutputFile(click.ParamType):  # type: ignore[type-arg]
+    """A path that is checked before the solve: it can be written and, if suffixes are given, has one of them."""
+
+    name = "file"
+
+    def __init__(self, *suffixes: str) -> None:
+        self.suffixes = suffixes
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Path:
+        if self.suffixes and Path(value).suffix.lower() not in self.suffixes:
+            self.fail(f"{value} must end in {' or '.join(self.suffixes)}", param, ctx)
+        check_writable(value)
+        return Path(value)
+
+
+class_argument = click.argument("spec", metavar="CLASS")
+target_option = click.option("--target", metavar="H", help="The hypothesis to teach.")
+learner_option = click.option(
+    "--learner", metavar="classical|hamming", help="Replace the learner of the family or file."
+)
+start_option = click.option(
+    "--start", "starts", metavar="H", multiple=True, help="Where the learner starts; repeat it for several."
+)
+hide_start_option = click.option(
+    "--hide-start/--known-start", default=None, help="Whether one sequence must serve every start."
+)
+costs_option = click.option("--costs", metavar="FILE", help="A cost for each example: lines of `example,cost`.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+engine_option = click.option(
+    "--engine", type=click.Choice(["auto", "search", "cp-sat", "ilp"]), default="auto", help="The solver."
+)
+time_limit_option = click.option(
+    "--time-limit",
+    "budget",
+    type=float,
+    metavar="SECONDS",
+    callback=lambda _context, _option, seconds: Budget(seconds),
+    help="Stop then, and give the bounds so far.",
+)
+workers_option = click.option(
+    "--workers", type=click.IntRange(1, 1024), metavar="N", help="How many cores to use; all by default."
+)
+scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Run the tasks on this Dask cluster.")
+certificate_option = click.option("--certificate", type=OutputFile(), help="Write a proof that `verify` checks.")
+plot_option = click.option(
+    "--plot", type=OutputFile(".png", ".svg", ".pdf"), help="Draw the result as .png, .svg or .pdf."
+)
+
+_TABLE_OPTIONS = {
+    "format": click.option("--format", metavar="NAME", help="csv, xlsx, npy, json, orlib, steiner or pace."),
+    "encoding": click.option("--encoding", metavar="NAME", help="The encoding of a text file; UTF-8 by default."),
+    "separator": click.option("--separator", metavar="CHAR", help="One character, `tab` or `space`."),
+    "sheet": click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    "header": click.option("--header/--no-header", default=None, help="Whether the first row names the examples."),
+    "names": click.option("--names", metavar="COLUMN", help="The column that names the hypotheses."),
+    "ignore": click.option("--ignore", metavar="COLUMN", multiple=True, help="Leave a column out; repeat it for more."),
+    "keep": click.option("--keep", metavar="COLUMN", multiple=True, help="Use a column (or `all`) just as it is."),
+    "transpose": click.option("--transpose", is_flag=True, help="The file has a column for each hypothesis."),
+    "threshold": click.option("--threshold", metavar="T", help="A number is yes from T up."),
+    "missing": click.option(
+        "--missing", type=click.Choice(["value", "unknown"]), help="Whether `?` is a label, or separates nothing."
+    ),
+}
+
+
+def table_options(command: Callable[..., T]) -> Callable[..., T]:
+    """Add the options for reading a file. The command gets them together, as `reading`."""
+
+    @functools.wraps(command)
+    def gathered(**arguments: Any) -> T:
+        reading = {key: arguments.pop(key) for key in _TABLE_OPTIONS}
+        return command(reading=reading, **arguments)
+
+    for option in reversed(_TABLE_OPTIONS.values()):
+        option(gathered)
+    return gathered
+
+
+def load_instance(
+    spec: str,
+    reading: Mapping[str, Any],
+    *,
+    target: str | None = None,
+    learner: str | None = None,
+    starts: Sequence[str] = (),
+    hide_start: bool | None = None,
+    costs: str | None = None,
+) -> "Instance":
+    """The file or family, with the options that were given in place of its own learner, starts, target and costs."""
+    from optteach.formats.files import load
+    from optteach.formats.instance_json import find_hypothesis
+    from optteach.model.instance import as_instance
+
+    instance = load(spec, **reading)
+    return as_instance(
+        instance,
+        preference=learner,
+        target=None if target is None else find_hypothesis(instance.cls, target),
+        start=[find_hypothesis(instance.cls, start) for start in starts] or None,
+        hide_start=hide_start,
+    )
+
+
+def refuse(reason: str, *parameters: str) -> None:
+    """Refuse any of these parameters of the running command that the user gave: "--all REASON"."""
+    context = click.get_current_context()
+    for parameter in context.command.params:
+        name = parameter.name or ""
+        if name in parameters and context.get_parameter_source(name) is ParameterSource.COMMANDLINE:
+            raise InputError(f"{'/'.join(parameter.opts + parameter.secondary_opts)} {reason}")
+
+
+def solved(budget: Budget, solve: Callable[[], T]) -> T:
+    """The result of a public call. After Ctrl-C it is the partial one, and the rest of the command's budget is gone."""
+    try:
+        return solve()
+    except Interrupted as interrupt:
+        budget.cancel()
+        result: T = interrupt.result
+        return result

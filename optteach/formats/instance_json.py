@@ -1,0 +1,187 @@
+"""The instance format, `optteach-instance/1`."""
+
+import json
+import math
+from collections.abc import Mapping
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from optteach.families.catalogue import family
+from optteach.formats.text import check_file_cells
+from optteach.model.errors import InputError, unknown_name
+from optteach.model.hypotheses import UNKNOWN, HypothesisClass, HypothesisSpace, Missing
+from optteach.model.instance import Instance
+from optteach.model.learner import CLASSICAL, NAMED, Global, RankedLearner
+from optteach.model.names import Name, tell_apart
+from optteach.model.result import exact, texts
+
+FORMAT = "optteach-instance/1"
+KEYS = (
+    *("format", "description", "family", "examples", "hypotheses", "missing"),
+    *("preference", "start", "hide_start", "target", "costs"),
+)
+
+
+def to_dict(instance: Instance) -> dict[str, Any]:
+    """An instance as JSON data. Names become strings, and a preference becomes its ranks."""
+    cls = instance.cls
+    data: dict[str, Any] = {"format": FORMAT}
+    spelling: dict[Name, Name] = {}
+    if cls.family:
+        data["family"] = cls.family
+    else:
+        table = cls.listed()
+        spelling = dict(zip(table.names, tell_apart(texts(table.names)), strict=True))
+        rows = _rows(table)
+        data["examples"] = list(tell_apart(texts(table.examples)))
+        data["hypotheses"] = {spelling[name]: rows[table.index(name)] for name in table.names}
+        if table.has_unknown:
+            data["missing"] = "unknown"
+    if instance.preference is not CLASSICAL:
+        data["preference"] = _preference(instance)
+    if starts := [spelling.get(start, start) for start in instance.starts]:
+        data["start"] = starts[0] if len(starts) == 1 else starts
+    if instance.hide_start:
+        data["hide_start"] = True
+    if instance.target is not None:
+        data["target"] = spelling.get(instance.target, instance.target)
+    if instance.costs is not None:
+        data["costs"] = [exact(cost) for cost in instance.costs]
+    return data
+
+
+def to_text(instance: Instance) -> str:
+    """An instance as JSON text, with a line for each hypothesis and each row of a preference."""
+    entries = []
+    for key, value in to_dict(instance).items():
+        if key == "hypotheses":
+            text = "{\n" + ",\n".join(f"    {json.dumps(h)}: {json.dumps(row)}" for h, row in value.items()) + "\n  }"
+        elif key == "preference" and isinstance(value[0], list):
+            text = "[\n" + ",\n".join(f"    {json.dumps(row)}" for row in value) + "\n  ]"
+        else:
+            text = json.dumps(value)
+        entries.append(f'  "{key}": {text}')
+    return "{\n" + ",\n".join(entries) + "\n}\n"
+
+
+def from_dict(data: Any, *, missing: Missing | None = None, name: str | None = None) -> Instance:
+    """The instance that JSON data describes. `missing` overrides the data's own choice for null labels."""
+    if not isinstance(data, Mapping) or "format" not in data:
+        raise InputError(f'an instance is a JSON object with "format": "{FORMAT}"')
+    if data["format"] != FORMAT:
+        raise InputError(f"the format is {data['format']!r}, and this version reads {FORMAT!r}")
+    for key in data:
+        if key not in KEYS:
+            if str(key).removesuffix(" (2)") in KEYS:
+                raise InputError(f"the key {key.removesuffix(' (2)')!r} stands twice")
+            raise unknown_name("key of an instance", key, KEYS)
+    preference = data.get("preference")
+    cls: HypothesisSpace
+    if "family" in data:
+        if not isinstance(data["family"], str) or "hypotheses" in data or "examples" in data:
+            raise InputError('"family" is the name of a family, and stands in place of "examples" and "hypotheses"')
+        own = family(data["family"])
+        cls = own.cls
+        if preference == own.preference.name:
+            preference = own.preference
+    else:
+        cls = _table(data, missing or data.get("missing"))
+    if isinstance(preference, list | Mapping):
+        _check_numbers(preference)
+    if not isinstance(data.get("hide_start", False), bool):
+        raise InputError(f'"hide_start" is {data["hide_start"]!r}, not true or false')
+    start, target, costs = data.get("start"), data.get("target"), data.get("costs")
+    if start is not None:
+        start = [find_hypothesis(cls, _name(h, '"start"')) for h in (start if isinstance(start, list) else [start])]
+    if target is not None:
+        target = find_hypothesis(cls, _name(target, '"target"'))
+    return Instance(cls, preference, start, target, costs, data.get("hide_start", False), name)
+
+
+def find_hypothesis(cls: HypothesisSpace, text: str) -> Name:
+    """The hypothesis whose name is written this way, whether or not that name is a string."""
+    try:
+        return cls.resolve(text)
+    except InputError:
+        for name in cls.names if isinstance(cls, HypothesisClass) else ():
+            if str(name) == text:
+                return cls.resolve(name)
+        raise
+
+
+def _rows(cls: HypothesisClass) -> list[list[Any]]:
+    """The labels for JSON. A column with one that JSON cannot hold is written as its codes."""
+    check_file_cells(len(cls.names) * len(cls.examples))
+    if cls.labels.dtype.kind in "biu":
+        return cls.labels.tolist()  # type: ignore[no-any-return]
+    table = cls.labels.astype(object)
+    for j in range(len(cls.examples)):
+        if not all(map(_is_plain, table[cls.codes[:, j] != UNKNOWN, j])):
+            table[:, j] = cls.codes[:, j].tolist()
+    table[cls.codes == UNKNOWN] = None
+    return table.tolist()  # type: ignore[no-any-return]
+
+
+def _is_plain(label: Any) -> bool:
+    return type(label) in (str, int, bool) or (type(label) is float and math.isfinite(label))
+
+
+def _preference(instance: Instance) -> Any:
+    learner = instance.preference
+    if NAMED.get(learner.name) is learner:
+        return learner.name
+    if not isinstance(learner, RankedLearner):
+        if instance.cls.family and type(learner) is type(family(instance.cls.family).preference):
+            return learner.name
+        raise InputError("a file cannot hold a Learner that is code; give the preference as a function or a matrix")
+    cls = instance.cls.listed()
+    if isinstance(learner, Global):
+        return learner.order[cls.positions].tolist()
+    check_file_cells(len(cls.names) ** 2)
+    return [learner.ranks(cls, current)[cls.positions].tolist() for current in cls.positions.tolist()]
+
+
+def _name(value: Any, place: str) -> str:
+    if type(value) not in (str, int):
+        raise InputError(f"{place} has {value!r} where a name should be")
+    return str(value)
+
+
+def _table(data: Mapping[str, Any], missing: Missing | None) -> HypothesisClass:
+    examples, hypotheses = data.get("examples"), data.get("hypotheses")
+    if not isinstance(examples, list):
+        raise InputError('"examples" must be a list of names')
+    if not isinstance(hypotheses, Mapping) or not hypotheses:
+        raise InputError('"hypotheses" must be an object with a list of labels for each name')
+    names = [_name(example, '"examples"') for example in examples]
+    rows = {}
+    for hypothesis, row in hypotheses.items():
+        if not isinstance(row, list) or len(row) != len(names):
+            raise InputError(f"hypothesis {hypothesis!r} needs a list of {len(names)} labels, one for each example")
+        if not set(map(type, row)) <= {int, str, bool}:
+            row = [_label(cell, hypothesis, example, missing) for cell, example in zip(row, names, strict=True)]
+        rows[hypothesis] = row
+    return HypothesisClass(rows, examples=names, missing=missing)
+
+
+def _label(cell: Any, hypothesis: str, example: str, missing: Missing | None) -> Any:
+    place = f"the label of {hypothesis!r} on {example!r}"
+    if isinstance(cell, list | Mapping):
+        raise InputError(f"{place} is not a number, a string, true or false")
+    if missing is None and (cell is None or cell != cell):
+        raise InputError(f"{place} is missing: --missing value makes that a label, --missing unknown leaves it open")
+    if isinstance(cell, Decimal) and Decimal(repr(float(cell))) == cell:
+        return float(cell)
+    return cell
+
+
+def _check_numbers(values: Any) -> None:
+    """Strings would be ranked as text, "10" before "9"."""
+    for value in values.values() if isinstance(values, Mapping) else values:
+        if isinstance(value, list):
+            _check_numbers(value)
+        elif value is not None and not isinstance(value, int | float | Decimal | Fraction | np.number):
+            raise InputError(f"the preference has {value!r} where a number should be")
