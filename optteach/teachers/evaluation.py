@@ -13,10 +13,10 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from math import lcm
+from math import inf, lcm
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from optteach.model.budget import Budget, TimeLimit, within
+from optteach.model.budget import Budget, Stopped, TimeLimit, within
 from optteach.model.errors import InputError
 from optteach.model.instance import Instance, Start, as_instance
 from optteach.model.learner import Classical, Global, Preference
@@ -28,6 +28,10 @@ Verdict: TypeAlias = Literal["teaches", "loops", "runs-out", "unknown-example", 
 
 PATIENCE = 100
 MAX_MOVES = 2_000_000
+CHAIN_SECONDS = 20
+"""With no time limit, how long the equations for the expected cost of a teacher that loops may take."""
+
+_CYCLE = "the learner can go round a cycle for ever"
 
 
 class Step(NamedTuple):
@@ -52,7 +56,7 @@ class Evaluation:
     reason: str | None = None
     """What went wrong."""
     proved: bool = True
-    """False if the evaluation stopped or gave up on a loop. The worst cost is then only known to pass `len(path)`."""
+    """Whether a cost of None is known to be infinite. If not, the worst cost is still more than `len(path)`."""
     instance: Instance = field(repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
@@ -155,8 +159,11 @@ class _Explorer:
         if not firsts:
             return self._verdict("teaches", self.tutor.target, (), worst=0, expected=Fraction(0))
         if self.cycle:
-            reason = "the learner can go round a cycle for ever"
-            return self._verdict("loops", *self.cycle, expected=self._expected(list(firsts.values())), reason=reason)
+            try:
+                mean = self._expected(list(firsts.values()))
+            except Stopped as stopped:
+                return self._unsolved_cycle(self.cycle, str(stopped))
+            return self._verdict("loops", *self.cycle, expected=mean, reason=_CYCLE)
         start = max(firsts, key=lambda h: firsts[h].worst)
         expected = max(Fraction(first.numerator, first.denominator) for first in set(firsts.values()))
         path = self._longest_path(start, firsts[start])
@@ -198,7 +205,7 @@ class _Explorer:
                 return this
             self.round_after[state] = this
         if not this.worst and not self.cycle:
-            self.cycle = self._way_to(lesson)
+            self.cycle = self._lasso(lesson, this)
         return this
 
     def _ask(self, lesson: Lesson) -> tuple[Hashable, tuple[Name, ...]]:
@@ -236,11 +243,24 @@ class _Explorer:
         start, *held = [earlier.current for earlier, _ in self.stack] + [lesson.current]
         return start, tuple(map(Step, lesson.shown, held))
 
+    def _lasso(self, lesson: Lesson, this: _Round) -> tuple[Name, tuple[Step, ...]]:
+        """The way into a cycle and round it. If lessons merged to close it, one more lap shows a true return."""
+        start, path = self._way_to(lesson)
+        entry = [on_stack for _, on_stack in self.stack].index(this)
+        earlier = self.stack[entry][0]
+        if (earlier.memory, earlier.current, earlier.mask) != (lesson.memory, lesson.current, lesson.mask):
+            for _, reply in path[entry:]:
+                lesson = lesson.after(reply)
+                path += (Step(lesson.shown[-1], reply),)
+        return start, path
+
     def _end(self, status: Verdict, lesson: Lesson, reason: str, proved: bool = True) -> _Ended:
         if status == "stopped" and self.cycle:
-            reason = f"the learner can go round a cycle for ever; the expected cost is not known ({reason})"
-            return _Ended(self._verdict("loops", *self.cycle, reason=reason, proved=False))
+            return _Ended(self._unsolved_cycle(self.cycle, reason))
         return _Ended(self._verdict(status, *self._way_to(lesson), reason=reason, proved=proved))
+
+    def _unsolved_cycle(self, cycle: tuple[Name, tuple[Step, ...]], why: str) -> Evaluation:
+        return self._verdict("loops", *cycle, reason=f"{_CYCLE}; the expected cost is not known ({why})", proved=False)
 
     def _verdict(self, status: Verdict, start: Name, path: tuple[Step, ...], **rest: Any) -> Evaluation:
         return Evaluation(status=status, start=start, path=path, instance=self.instance, **rest)
@@ -268,6 +288,7 @@ class _Explorer:
     def _expected(self, firsts: Sequence[_Round]) -> Fraction | None:
         from optteach.game.chain import expected_steps
 
-        steps = expected_steps({this: this.successors for this in self.rounds.values()})
+        budget = Budget(CHAIN_SECONDS, self.budget) if self.budget.remaining == inf else self.budget
+        steps = expected_steps({this: this.successors for this in self.rounds.values()}, budget)
         costs = [cost for first in firsts if (cost := steps[first]) is not None]
         return max(costs) if len(costs) == len(firsts) else None

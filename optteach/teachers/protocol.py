@@ -115,8 +115,6 @@ class Lesson:
 class Tutor(ABC):
     """A teacher at work on one instance. Lessons that one tutor begins can be compared by their `memory`."""
 
-    adaptive = True
-    """Whether the teacher sees the learner's replies."""
     finite = True
     """Whether the teacher is known to have finitely many states."""
 
@@ -204,8 +202,6 @@ class _Script:
 class _PlanTutor(Tutor):
     """Its memory is the script and the position in it."""
 
-    adaptive = False
-
     def __init__(self, instance: Instance, plan: Callable[[Instance, Any], Iterable[Name]], told_start: bool) -> None:
         super().__init__(instance)
         self._plan, self._told_start = plan, told_start
@@ -237,6 +233,11 @@ def in_order(examples: Any, instance: Instance) -> Iterable[Name]:
         known = [example for example in instance.cls.examples if example in examples]
         return sorted(set(examples).difference(known), key=repr) + known
     return examples
+
+
+def is_adaptive(teacher: Teacher) -> bool:
+    """Whether a teacher, once prepared, sees the learner's replies."""
+    return isinstance(teacher, Policy | AdaptiveResult) or (callable(teacher) and not isinstance(teacher, NonAdaptive))
 
 
 def engage(teacher: Teacher, instance: Instance) -> Tutor:

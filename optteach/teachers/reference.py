@@ -22,7 +22,7 @@ def rivals(instance: Instance) -> list[Name]:
     return [h for h in cls.hypotheses if h != target]
 
 
-def greedy_set(instance: Instance) -> list[Name]:
+def greedy_order(instance: Instance) -> list[Name]:
     """Greedy set cover: each example in turn rules out the most rivals that are left, for its cost.
 
     It costs at most `1 + ln(rivals)` times the optimum. Rivals that no example rules out are left.
@@ -41,10 +41,16 @@ def greedy_set(instance: Instance) -> list[Name]:
     return chosen
 
 
+@Prepared
+def greedy_set(instance: Instance) -> frozenset[Name]:
+    """The examples of greedy set cover, as a teaching set."""
+    return frozenset(greedy_order(instance))
+
+
 @NonAdaptive
 def greedy_cover(instance: Instance, start: Name | None) -> list[Name]:
-    """The greedy set as a sequence. A learner moves only when shown something, so an empty set becomes one example."""
-    return greedy_set(instance) or list(instance.cls.examples[:1])
+    """Greedy set cover as a sequence. A learner moves only when shown something, so it is never empty."""
+    return greedy_order(instance) or list(instance.cls.examples[:1])
 
 
 @Memoryless
