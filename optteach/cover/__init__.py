@@ -1,0 +1,1 @@
+"""The cover problem behind teaching sets: its reductions, its engines and the choice among them."""

@@ -1,0 +1,150 @@
+"""The one cover problem: choose the cheapest columns (examples) such that each row (rival) has one of them."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from optteach.model.bits import mask_of, pack, to_mask, to_words, word_count
+from optteach.model.result import Number
+
+Words: TypeAlias = NDArray[np.uint64]
+Integers: TypeAlias = NDArray[np.int64]
+Columns: TypeAlias = tuple[int, ...]
+Weights: TypeAlias = tuple[int, ...] | None
+
+
+def whole_weights(costs: Sequence[Number] | None) -> tuple[Weights, Number]:
+    """Costs as the smallest whole weights in the same ratios (None if all are 1), and the cost of one unit."""
+    if costs is None:
+        return None, 1
+    ratios = [cost.as_integer_ratio() for cost in costs]
+    denominator = math.lcm(*{below for _, below in ratios})
+    weights = [above * (denominator // below) for above, below in ratios]
+    common = math.gcd(*weights) or 1
+    unit = Fraction(common, denominator)
+    return None if set(weights) <= {common} else tuple(weight // common for weight in weights), unit
+
+
+def plain(number: Number) -> Number:
+    """A whole number as an int."""
+    return number.numerator if number.denominator == 1 else number
+
+
+def positions(words: Words) -> NDArray[np.intp]:
+    """The set bits of one row of words."""
+    return np.unpackbits(words.view(np.uint8), bitorder="little").nonzero()[0]
+
+
+@dataclass(frozen=True, eq=False)
+class Cover:
+    """Rows of bits over `examples` columns. Column `j` costs `weights[j] * unit`; engines see only the weights."""
+
+    rows: Words
+    examples: int
+    weights: Weights = None
+    unit: Number = 1
+
+    @classmethod
+    def from_masks(cls, masks: Iterable[int], examples: int, costs: Sequence[Number] | None = None) -> "Cover":
+        """The problem of hitting each mask."""
+        words = word_count(examples)
+        data = bytearray().join(mask.to_bytes(8 * words, "little") for mask in masks)
+        return cls(np.frombuffer(data, np.uint64).reshape(-1, words), examples, *whole_weights(costs))
+
+    @classmethod
+    def from_flags(cls, flags: NDArray[np.bool_], costs: Sequence[Number] | None = None) -> "Cover":
+        """The problem of hitting a true cell in each row of a matrix."""
+        return cls(pack(flags), flags.shape[1], *whole_weights(costs))
+
+    def masks(self) -> list[int]:
+        """The rows as masks."""
+        return [to_mask(row) for row in self.rows]
+
+    def weight(self, columns: Iterable[int]) -> int:
+        """The total weight of some columns."""
+        return sum(1 if self.weights is None else self.weights[j] for j in columns)
+
+    def weight_array(self) -> Integers:
+        """The weights for a kernel. The caller has checked that they fit."""
+        return np.ones(self.examples, np.int64) if self.weights is None else np.array(self.weights, np.int64)
+
+    @property
+    def total(self) -> int:
+        """The weight of all columns."""
+        return self.examples if self.weights is None else sum(self.weights)
+
+    def rounded(self, total: int, ceiling: int | None = None) -> "tuple[Cover, int]":
+        """This cover with its weights cut at `ceiling`, divided by a step and rounded down to fit `total`; the step."""
+        if self.weights is None:
+            return self, 1
+        weights = self.weights if ceiling is None else [min(weight, ceiling) for weight in self.weights]
+        step = sum(weights) // (total + 1) + 1
+        return Cover(self.rows, self.examples, tuple(weight // step for weight in weights)), step
+
+    @property
+    def entries(self) -> int:
+        """How many bits are set."""
+        return int(np.bitwise_count(self.rows).sum())
+
+    def missed(self, columns: Iterable[int]) -> NDArray[np.bool_]:
+        """For each row, whether it has none of these columns."""
+        return ~np.any(self.rows & to_words(mask_of(columns), self.rows.shape[1]), axis=1)
+
+    def irredundant(self, columns: Iterable[int]) -> Columns:
+        """A cover without the columns that it does not need. The heaviest go first, then the last."""
+        order = sorted(columns, key=lambda j: (self.weight((j,)), j), reverse=True)
+        hits = np.bitwise_count(self.rows & to_words(mask_of(order), self.rows.shape[1])).sum(axis=1)
+        kept = []
+        for j in order:
+            own = np.flatnonzero(self.rows[:, j >> 6] & np.uint64(1 << (j & 63)))
+            if (hits[own] == 1).any():
+                kept.append(j)
+            else:
+                hits[own] -= 1
+        return tuple(sorted(kept))
+
+
+class Bounds:
+    """What is known of a feasible cover's least weight. Engines tighten it, so each starts where the last stopped."""
+
+    def __init__(self, cover: Cover, columns: Iterable[int], lower: int = 0) -> None:
+        self.cover = cover
+        self.lower = lower
+        self.columns = tuple(sorted(columns))
+        self.upper = cover.weight(self.columns)
+
+    @property
+    def closed(self) -> bool:
+        """Whether the best cover so far is proved optimal."""
+        return self.lower >= self.upper
+
+    def offer(self, columns: Iterable[int]) -> None:
+        """Keep a cover if it is lighter than the best so far."""
+        chosen = tuple(sorted(columns))
+        weight = self.cover.weight(chosen)
+        if weight < self.upper:
+            self.upper, self.columns = weight, chosen
+
+    def check(self, columns: Columns) -> None:
+        """Make sure of a cover before it is reported."""
+        if self.cover.missed(columns).any() or self.cover.weight(columns) < self.lower:
+            raise AssertionError("an engine's answer contradicts the problem")
+
+    def prove(self, lower: int) -> None:
+        """Record that no cover is lighter than both `lower` and the best so far."""
+        self.lower = max(self.lower, min(lower, self.upper))
+
+
+@dataclass(frozen=True)
+class Solution:
+    """Bounds on the least cost, and the best cover found. With an empty row, all three are None."""
+
+    lower: Number | None
+    upper: Number | None
+    columns: Columns | None
+    stopped: str | None = None

@@ -1,0 +1,146 @@
+"""A table packed for the kernels, which is shared by all its targets."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from optteach.cover.bitset import NO_COVER, attempt, wide
+from optteach.cover.problem import Bounds, Columns, Cover, Integers, Words
+from optteach.cover.search import NO_RANKS, NO_WORDS
+from optteach.cover.solve import check_engine, first_work, tighten
+from optteach.model.bits import mask_of, members, pack, to_mask, to_words, word_count
+from optteach.model.budget import Budget
+from optteach.model.hypotheses import UNKNOWN, HypothesisClass
+
+_packed: "WeakKeyDictionary[HypothesisClass, Table]" = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class Taught:
+    """For each of some targets, bounds on the weight of its best teaching set, and the best set found.
+
+    `upper` is NO_COVER where no set is known, and so is `lower` where there is none.
+    """
+
+    bounds: Integers
+    sets: Words
+
+    @classmethod
+    def nothing(cls, targets: int, words: int) -> "Taught":
+        """What is known before any work."""
+        bounds = np.zeros((targets, 2), np.int64)
+        bounds[:, 1] = NO_COVER
+        return cls(bounds, np.zeros((targets, words), np.uint64))
+
+    @property
+    def lower(self) -> Integers:
+        return self.bounds[:, 0]
+
+    @property
+    def upper(self) -> Integers:
+        return self.bounds[:, 1]
+
+    def merge(self, places: Integers, other: "Taught") -> None:
+        """Keep the better of both for the targets at these places."""
+        self.lower[places] = np.maximum(self.lower[places], other.lower)
+        better = other.upper <= self.upper[places]
+        self.upper[places[better]], self.sets[places[better]] = other.upper[better], other.sets[better]
+
+    def columns(self, i: int) -> Columns:
+        """The best set of the `i`-th target."""
+        return tuple(members(to_mask(self.sets[i])))
+
+
+class Table:
+    """Label codes as bit planes: plane `p` holds bit `p` of every code, so two rows differ where any plane does."""
+
+    def __init__(self, codes: NDArray[np.int32], has_unknown: bool = False) -> None:
+        self.size, self.examples = codes.shape
+        self.words = word_count(self.examples)
+        self.known = pack(codes != UNKNOWN).ravel() if has_unknown else NO_WORDS
+        self.planes = np.empty((int(codes.max(initial=1)).bit_length(), self.size * self.words), np.uint64)
+        flags = np.zeros((self.size, 64 * self.words), np.uint8)
+        for p, plane in enumerate(self.planes):
+            flags[:, : self.examples] = codes >> p if p else codes
+            plane[:] = np.packbits(np.bitwise_and(flags, 1, out=flags), bitorder="little").view(np.uint64)
+        self._ones = np.ones(self.examples, np.int64)
+
+    @classmethod
+    def of(cls, hypotheses: HypothesisClass) -> "Table":
+        """The packed table of a class, which is kept as long as the class is."""
+        table = _packed.get(hypotheses)
+        if table is None:
+            table = _packed[hypotheses] = cls(hypotheses.codes, hypotheses.has_unknown)
+        return table
+
+    def _rivals(self, target: int, ranks: Integers | None) -> NDArray[np.bool_]:
+        """Which rows must be told from the target: all others, or those that rank no worse."""
+        flags = np.ones(self.size, np.bool_) if ranks is None else ranks <= ranks[target]
+        flags[target] = False
+        return flags
+
+    def _differences(self, target: int) -> Words:
+        """For each row, the columns that tell it from the target."""
+        planes = self.planes.reshape(-1, self.size, self.words)
+        rows: Words = np.bitwise_or.reduce(planes ^ planes[:, target, None])
+        if len(self.known):
+            known = self.known.reshape(self.size, self.words)
+            rows &= known & known[target]
+        return rows
+
+    def rival_rows(self, target: int, ranks: Integers | None) -> Words:
+        """The rows of the target's cover problem."""
+        return self._differences(target)[self._rivals(target, ranks)]
+
+    def inseparable(self, target: int, ranks: Integers | None) -> list[int]:
+        """The rivals that no example tells from the target."""
+        same = ~self._differences(target).any(axis=1)
+        return np.flatnonzero(same & self._rivals(target, ranks)).tolist()
+
+    def teach(
+        self,
+        targets: Sequence[int] | Integers,
+        budget: Budget,
+        engine: str = "auto",
+        ranks: Integers | None = None,
+        at_most: int | None = None,
+        enough: int = 0,
+    ) -> Taught:
+        """The smallest teaching sets of some targets.
+
+        A caller that needs no set above `at_most` examples, or is content with `enough`, gets bounds that settle that.
+        """
+        check_engine(engine)
+        at_most = self.examples if at_most is None else at_most
+        taught = self.attempt(targets, budget, first_work(engine), ranks, at_most, enough)
+        for i, (lower, upper) in enumerate(taught.bounds.tolist()):
+            if upper > max(lower, enough) and lower <= at_most and not budget.stopped:
+                bounds = Bounds(Cover(self.rival_rows(targets[i], ranks), self.examples), taught.columns(i), lower)
+                tighten(bounds, budget, engine)
+                columns = bounds.columns if bounds.closed else bounds.cover.irredundant(bounds.columns)
+                bounds.check(columns)
+                taught.bounds[i] = bounds.lower, len(columns)
+                taught.sets[i] = to_words(mask_of(columns), self.words)
+        return taught
+
+    def attempt(
+        self,
+        targets: Sequence[int] | Integers,
+        budget: Budget,
+        work: int,
+        ranks: Integers | None = None,
+        at_most: int = NO_COVER,
+        enough: int = 0,
+    ) -> Taught:
+        """Like `teach`, but each target gets only some work, all in one kernel. The first is always tried."""
+        targets = np.ascontiguousarray(targets, np.int64)
+        ranks = NO_RANKS if ranks is None else np.ascontiguousarray(ranks, np.int64)
+        taught, done = Taught.nothing(len(targets), self.words), 0
+        while done < len(targets) and not (done and budget.stopped):
+            question = targets[done:], self._ones, True, int(enough), int(at_most), work
+            answer = taught.bounds[done:], taught.sets[done:]
+            done += attempt(self.planes, self.known, ranks, *question, *answer, wide(self.words))
+        return taught

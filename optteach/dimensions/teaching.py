@@ -1,0 +1,218 @@
+"""Teaching dimensions: the largest, smallest and mean size of a teaching set over all targets.
+
+The table is packed once. A first pass gives every target a little work, which solves most targets of real tables and
+bounds the others. Those are then solved in small batches, so that all workers stay busy.
+"""
+
+import logging
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import partial
+from time import monotonic, time
+from typing import Any
+
+import numpy as np
+
+from optteach.cover.bitset import NO_COVER
+from optteach.cover.problem import Integers, plain
+from optteach.cover.solve import check_engine, first_work
+from optteach.cover.table import Table, Taught
+from optteach.cover.teaching import ranks_of
+from optteach.dimensions.executors import open_executor, worker_count
+from optteach.model.budget import Budget, Progress, TimeLimit, within
+from optteach.model.errors import InputError, unknown_name
+from optteach.model.instance import Instance, as_instance
+from optteach.model.learner import Preference
+from optteach.model.names import Name
+from optteach.model.result import Dimension, Number, by_text, texts
+
+log = logging.getLogger("optteach")
+
+MEASURES = ("td", "td-min", "td-mean", "pbtd-given")
+GLANCE = 300_000
+"""The work that the first pass gives each target."""
+SMALL = 100_000
+"""Up to this many pairs of hypotheses, the first pass takes less time than starting workers."""
+MAX_RIVALS = 20
+"""How many rivals are named for each target that cannot be taught."""
+GRACE_SECONDS = 0.7
+
+
+@dataclass(frozen=True, kw_only=True)
+class TeachingDimension(Dimension):
+    """`td`, `td-min`, `td-mean` or `pbtd-given`, with what was found for each distinct hypothesis."""
+
+    sizes: Mapping[Name, int | None] = field(repr=False)
+    """The size of each smallest teaching set; None where there is none, or none was proved smallest."""
+    sets: Mapping[Name, tuple[Name, ...] | None] = field(repr=False)
+    """The best set found for each target."""
+    unproved: Mapping[Name, tuple[int, int | None]] = field(repr=False)
+    """The bounds of the targets that were not solved in time."""
+    unteachable: Mapping[Name, tuple[Name, ...]] = field(repr=False)
+    """The targets that cannot be taught, each with some of the rivals in its way."""
+
+    def as_measure(self, measure: str) -> "TeachingDimension":
+        """Another summary of the same sizes."""
+        lower, upper = _summary(measure, self.sizes, self.unproved)
+        return replace(self, measure=measure, lower=lower, upper=upper, stopped=self.sizes_stopped)
+
+    sizes_stopped: str | None = None
+    """Why some targets are unproved."""
+
+    def to_dict(self) -> dict[str, Any]:
+        data = super().to_dict() | {"sizes": by_text(self.sizes)}
+        if self.unproved:
+            data["unproved"] = by_text({h: {"lower": low, "upper": high} for h, (low, high) in self.unproved.items()})
+        if self.unteachable:
+            data["unteachable"] = by_text({h: texts(rivals) for h, rivals in self.unteachable.items()})
+        return data
+
+
+def teaching_dimension(
+    source: Any,
+    measure: str = "td",
+    *,
+    preference: "Preference | None" = None,
+    engine: str = "auto",
+    time_limit: TimeLimit = None,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> TeachingDimension:
+    """Solve every target. Only `pbtd-given` uses the preference, which must be global. Costs play no part."""
+    if measure not in MEASURES:
+        raise unknown_name("teaching dimension", measure, MEASURES)
+    check_engine(engine)
+    count = worker_count(workers)
+    instance = as_instance(source, preference=preference)
+    ranks = ranks_of(instance) if measure == "pbtd-given" else None
+    if measure == "pbtd-given" and ranks is None:
+        raise InputError("pbtd-given needs a global preference: one value for each hypothesis")
+    if instance.costs and set(instance.costs) != {1}:
+        log.info("%s counts examples, so their costs play no part.", measure)
+
+    def body(budget: Budget) -> TeachingDimension:
+        table = Table.of(instance.cls.listed())
+        taught = _teach_all(table, ranks, budget, engine, count, executor, progress)
+        return _result(instance, measure, table, ranks, taught, budget)
+
+    return within(time_limit, body)
+
+
+class _TravellingBudget(Budget):
+    """A budget for tasks. In a thread it follows its parent; sent to another process, it keeps the deadline."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _until, (time() + self.remaining,)
+
+
+def _until(deadline: float) -> Budget:
+    return Budget(max(0.0, deadline - time()))
+
+
+def _teach_all(
+    table: Table,
+    ranks: Integers | None,
+    budget: Budget,
+    engine: str,
+    workers: int,
+    executor: Executor | None,
+    progress: Progress | None,
+) -> Taught:
+    taught, shared = Taught.nothing(table.size, table.words), _TravellingBudget(parent=budget)
+    glance = partial(table.attempt, budget=shared, work=min(GLANCE, first_work(engine)), ranks=ranks)
+    finish = partial(table.teach, budget=shared, engine=engine, ranks=ranks)
+
+    def record(targets: Integers, answer: Taught) -> None:
+        taught.merge(targets, answer)
+        if progress:
+            progress(int(np.count_nonzero(taught.lower == taught.upper)), table.size)
+
+    passes: list[tuple[Callable[[Integers], Taught], int]] = [(glance, 16 * workers), (finish, 128 * workers)]
+    if table.size**2 * table.words <= SMALL:
+        record(np.arange(table.size), passes.pop(0)[0](np.arange(table.size)))
+        if (taught.lower == taught.upper).all():
+            return taught
+    with nullcontext(executor) if executor else open_executor(workers) as pool:
+        try:
+            for task, batches in passes:
+                targets = np.flatnonzero(taught.lower < taught.upper)
+                if len(targets):
+                    for batch, answer in _run(pool, task, np.array_split(targets, min(batches, len(targets))), budget):
+                        record(batch, answer)
+        finally:
+            shared.cancel()
+    return taught
+
+
+def _run(
+    pool: Executor, task: Callable[[Integers], Taught], batches: list[Integers], budget: Budget
+) -> Iterator[tuple[Integers, Taught]]:
+    """Each batch with its answer, as they end. Once the budget has ended, running tasks get a moment to answer."""
+    pending: dict[Future[Taught], Integers] = {
+        pool.submit(task, batch): batch for batch in batches if not budget.stopped
+    }
+    give_up = None
+    try:
+        while pending and (give_up is None or monotonic() < give_up):
+            for future in wait(pending, 0.05, FIRST_COMPLETED).done:
+                yield pending.pop(future), future.result()
+            if give_up is None and budget.stopped:
+                give_up = monotonic() + GRACE_SECONDS
+                pending = {future: batch for future, batch in pending.items() if not future.cancel()}
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+def _result(
+    instance: Instance, measure: str, table: Table, ranks: Integers | None, taught: Taught, budget: Budget
+) -> TeachingDimension:
+    cls = instance.cls.listed()
+    sizes: dict[Name, int | None] = {}
+    sets: dict[Name, tuple[Name, ...] | None] = {}
+    unproved, unteachable = {}, {}
+    for i, (name, (lower, upper)) in enumerate(zip(cls.hypotheses, taught.bounds.tolist(), strict=True)):
+        sizes[name] = lower if lower == upper != NO_COVER else None
+        sets[name] = None if upper == NO_COVER else tuple([cls.examples[j] for j in taught.columns(i)])
+        if lower == NO_COVER:
+            rivals = [] if budget.stopped else table.inseparable(i, ranks)[:MAX_RIVALS]
+            unteachable[name] = tuple(cls.hypotheses[rival] for rival in rivals)
+        elif lower < upper:
+            unproved[name] = lower, None if upper == NO_COVER else upper
+    lower, upper = _summary(measure, sizes, unproved)
+    stopped = (budget.stopped or "the engine gave up") if unproved else None
+    return TeachingDimension(
+        measure=measure,
+        lower=lower,
+        upper=upper,
+        stopped=stopped,
+        instance=instance,
+        sizes=sizes,
+        sets=sets,
+        unproved=unproved,
+        unteachable=unteachable,
+        sizes_stopped=stopped,
+    )
+
+
+def _summary(
+    measure: str, sizes: Mapping[Name, int | None], unproved: Mapping[Name, tuple[int, int | None]]
+) -> tuple[Number | None, Number | None]:
+    """Bounds on a measure. A target that cannot be taught counts as infinite, which only the minimum survives."""
+    proved = [size for size in sizes.values() if size is not None]
+    lowers = proved + [lower for lower, _ in unproved.values()]
+    uppers = proved + [upper for _, upper in unproved.values() if upper is not None]
+    if measure == "td-min":
+        return min(lowers, default=None), min(uppers, default=None)
+    if len(lowers) < len(sizes):
+        return None, None
+    combine: Callable[[list[int]], Number] = _mean if measure == "td-mean" else max
+    return combine(lowers), combine(uppers) if len(uppers) == len(sizes) else None
+
+
+def _mean(sizes: list[int]) -> Number:
+    return plain(Fraction(sum(sizes), len(sizes)))
