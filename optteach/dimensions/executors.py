@@ -1,27 +1,16 @@
 """Where independent tasks run: any `concurrent.futures` executor, by default threads, since kernels release the GIL."""
 
 import os
-from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from numbers import Integral
-from typing import Any, TypeVar
+from typing import Any
 
 from optteach.model.errors import InputError
 
-T = TypeVar("T")
-
 MAX_WORKERS = 1024
 CONNECT_SECONDS = 5
-
-
-class InlineExecutor(Executor):
-    """Runs each task as it is submitted, in the caller's thread."""
-
-    def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
-        future: Future[T] = Future()
-        future.set_result(fn(*args, **kwargs))
-        return future
 
 
 def worker_count(workers: int | None) -> int:

@@ -35,7 +35,7 @@ MEASURES: Mapping[str, Measure] = {
     "rtd": Measure("recursive teaching dimension", *_PLAN),
     "pbtd": Measure("largest teaching set under the best preference", *_PLAN),
     "vcd": Measure("VC dimension", "dimensions.shattering:vc_dimension"),
-    "nctd": Measure("no-clash teaching dimension", "dimensions.no_clash:no_clash_dimension", ("workers",)),
+    "nctd": Measure("no-clash teaching dimension", "dimensions.no_clash:no_clash_dimension"),
     "queries": Measure("depth of the best tree of label queries", "dimensions.queries:query_dimension"),
     "adaptive": Measure("worst cost of the best adaptive teacher", *_GAME),
     "non-adaptive": Measure("worst cost of the best non-adaptive teacher", *_GAME),

@@ -1,0 +1,155 @@
+"""What decides whether a class is the one sought: a condition over measures, or a Python predicate.
+
+A judge *sifts* a batch on any worker. The classes that it leaves in doubt are *settled* one by one, on the caller's
+budget. A measure that ends as bounds settles nothing: it stops the hunt.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from optteach.dimensions.measures import dimension
+from optteach.hunting import tiny
+from optteach.hunting.census import Classes, Numbers
+from optteach.hunting.condition import Condition, Values
+from optteach.model.budget import Budget, Interrupted, Stopped
+from optteach.model.errors import InputError
+from optteach.model.hypotheses import HypothesisClass
+from optteach.model.result import Number
+
+_KERNELS: tuple[tuple[Any, dict[str, int]], ...] = (
+    (tiny.shattering, {"vcd": 0}),
+    (tiny.recursive, {"rtd": 0, "pbtd": 0}),
+    (tiny.teaching, {"td": 0, "td-min": 1, "td-mean": 2}),
+    (tiny.no_clash, {"nctd": 0}),
+    (tiny.queries, {"queries": 0}),
+    (tiny.games, {"adaptive": 0, "non-adaptive": 1, "gap": 2}),
+)
+"""Cheapest first, each with the columns in which it writes its measures."""
+
+NAMES = (*(name for _, columns in _KERNELS for name in columns), "hypotheses", "examples")
+"""What a condition may speak of. No relabelling changes any of them, for the classical and the Hamming learner."""
+
+_UNSETTLED = -1
+
+
+def as_class(rows: Numbers, examples: int) -> HypothesisClass:
+    """A list of rows as a table."""
+    labels = rows[:, None] >> np.arange(examples) & 1
+    return HypothesisClass(labels, [f"h{i}" for i in range(len(rows))], [f"x{j}" for j in range(examples)])
+
+
+class Sifted(NamedTuple):
+    """The position in a batch of the first class known to be sought, if any, and those in doubt before it."""
+
+    first: int | None
+    doubtful: list[int]
+
+
+@dataclass(frozen=True)
+class ConditionJudge:
+    """Computes a measure only for the classes that the cheaper measures leave open."""
+
+    condition: Condition
+    examples: int
+    learner: str
+
+    @property
+    def batch_size(self) -> int:
+        """About a tenth of a second's work. Queries and games go through every set of examples."""
+        if self.condition.names & {"queries", "adaptive", "non-adaptive", "gap"}:
+            return max(1, 2**16 >> self.examples)
+        return 2**19 // max(self.examples, 5) ** 2
+
+    def sift(self, classes: Classes) -> Sifted:
+        met, doubtful = [], []
+        for values, members in self._groups(classes, lazy=True):
+            verdict = self.condition.verdict(values)
+            if verdict:
+                met.append(int(members[0]))
+            elif verdict is None and not self.condition.names <= values.keys():
+                doubtful += members.tolist()
+        return Sifted(min(met, default=None), sorted(i for i in doubtful if not met or i < min(met)))
+
+    def settle(self, rows: Numbers, budget: Budget) -> bool:
+        values = self.values(rows, budget)
+        if not self.condition.names <= values.keys():
+            raise Stopped(budget.stopped or "a measure ended as bounds")
+        return bool(self.condition.verdict(values))
+
+    def values(self, rows: Numbers, budget: Budget) -> dict[str, Number]:
+        """The measures in the condition, but for any that ends as bounds."""
+        ((known, _),) = self._groups(rows[None], lazy=False)
+        values = {name: known[name] for name in NAMES if name in self.condition.names and name in known}
+        for name in self.condition.names - known.keys():
+            value = dimension(as_class(rows, self.examples), name, time_limit=budget).value
+            if value is not None:
+                values[name] = value
+        return values
+
+    def _groups(self, classes: Classes, lazy: bool) -> list[tuple[Values, Numbers]]:
+        """The batch, split into groups with equal measures, so that the condition is evaluated once for each."""
+        sizes: Values = {"hypotheses": classes.shape[1], "examples": self.examples}
+        groups = [(sizes, np.arange(len(classes)))] if len(classes) else []
+        for kernel, columns in _KERNELS:
+            if wanted := {name: column for name, column in columns.items() if name in self.condition.names}:
+                before, groups = groups, []
+                for values, members in before:
+                    if lazy and self.condition.verdict(values) is not None:
+                        groups.append((values, members))
+                    else:
+                        parts = self._split(classes[members], kernel, wanted)
+                        groups += [({**values, **more}, members[part]) for more, part in parts]
+        return groups
+
+    def _split(self, classes: Classes, kernel: Any, wanted: dict[str, int]) -> Iterator[tuple[Values, Numbers]]:
+        out = np.zeros((len(classes), 3), np.int64)
+        kernel(classes, self.examples, *([self.learner == "hamming"] if kernel is tiny.games else []), out)
+        if kernel is tiny.no_clash:
+            out[out[:, 0] != out[:, 1], 0] = _UNSETTLED
+        keys = sum(out[:, column] << 16 * column for column in set(wanted.values()))
+        for key in np.unique(keys):
+            part = np.flatnonzero(keys == key)
+            row = out[part[0]].tolist()
+            values = {name: row[column] for name, column in wanted.items() if row[column] != _UNSETTLED}
+            if "td-mean" in values:
+                values["td-mean"] = Fraction(values["td-mean"], classes.shape[1])
+            yield values, part
+
+
+@dataclass(frozen=True)
+class PredicateJudge:
+    """Asks a Python function. It need not be safe in threads, so workers call it only if `on_workers`."""
+
+    predicate: Callable[[HypothesisClass], bool]
+    examples: int
+    on_workers: bool
+
+    @property
+    def batch_size(self) -> int:
+        return 32 if self.on_workers else 256
+
+    def sift(self, classes: Classes) -> Sifted:
+        if not self.on_workers:
+            return Sifted(None, list(range(len(classes))))
+        return Sifted(next((i for i, rows in enumerate(classes) if self._ask(rows)), None), [])
+
+    def settle(self, rows: Numbers, budget: Budget) -> bool:
+        verdict = self._ask(rows)
+        budget.check()  # a solver in the predicate may have been cut short
+        return verdict
+
+    def values(self, rows: Numbers, budget: Budget) -> dict[str, Number]:
+        return {}
+
+    def _ask(self, rows: Numbers) -> bool:
+        try:
+            verdict = self.predicate(as_class(rows, self.examples))
+        except Interrupted:
+            raise Stopped("interrupted") from None
+        if not isinstance(verdict, bool | np.bool_):
+            raise InputError(f"the predicate must return True or False, not {verdict!r:.60}")
+        return bool(verdict)
