@@ -19,7 +19,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from optteach.model.budget import Budget, Stopped, TimeLimit, within
 from optteach.model.errors import InputError
 from optteach.model.instance import Instance, Start, as_instance
-from optteach.model.learner import Classical, Global, Preference
+from optteach.model.learner import Preference
 from optteach.model.names import Name
 from optteach.model.result import Result, exact
 from optteach.teachers.protocol import Lesson, Teacher, Tutor, engage
@@ -142,7 +142,7 @@ class _Explorer:
     def __init__(self, tutor: Tutor, budget: Budget, patience: int, max_moves: int) -> None:
         self.tutor, self.budget, self.patience, self.moves_left = tutor, budget, patience, max_moves
         self.instance, self.game = tutor.instance, tutor.instance.game
-        self.local = type(self.instance.preference) not in (Classical, Global)
+        self.local = not self.instance.preference.state_independent
         self.replies: dict[tuple[Name, int], tuple[Name, ...]] = {}
         self.distinct_replies: dict[tuple[Name, ...], tuple[Name, ...]] = {}
         self.round_after: dict[Hashable, _Round] = {}

@@ -206,6 +206,7 @@ class _PlanTutor(Tutor):
         super().__init__(instance)
         self._plan, self._told_start = plan, told_start
         self._scripts: dict[Name | None, _Script] = {}
+        self._distinct: dict[tuple[Name, ...], _Script] = {}
 
     def example(self, lesson: Lesson) -> Name | None:
         script, position = lesson.memory  # type: ignore[misc]
@@ -214,10 +215,19 @@ class _PlanTutor(Tutor):
     def note_start(self, start: Name) -> tuple[_Script, int]:
         told = start if self._told_start else None
         if told not in self._scripts:
-            examples = in_order(self._plan(self.instance, told), self.instance)
-            self.finite &= isinstance(examples, Sized)
-            self._scripts[told] = _Script(examples)
+            self._scripts[told] = self._script(in_order(self._plan(self.instance, told), self.instance))
         return self._scripts[told], 0
+
+    def _script(self, examples: Iterable[Name]) -> _Script:
+        """Starts with equal plans share a script, so that their lessons can merge."""
+        script = _Script(examples)
+        if not isinstance(examples, Sized):
+            self.finite = False
+            return script
+        try:
+            return self._distinct.setdefault(tuple(examples), script)
+        except TypeError:  # no example is unhashable, which the lesson will say when it gets there
+            return script
 
     def note_example(self, memory: tuple[_Script, int], column: int) -> tuple[_Script, int]:
         return memory[0], memory[1] + 1

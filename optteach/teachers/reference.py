@@ -4,13 +4,15 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 import numpy as np
+from numpy.typing import NDArray
 
+from optteach.families.two_rec import TwoRec, TwoRecLearner
 from optteach.model.errors import InputError
 from optteach.model.instance import Instance
-from optteach.model.learner import Global, RankedLearner
+from optteach.model.learner import Global, RankedLearner, Ranks
 from optteach.model.names import Name
 from optteach.model.result import AdaptiveResult, SequenceResult
-from optteach.teachers.protocol import Memoryless, NonAdaptive, Prepared, Teacher
+from optteach.teachers.protocol import Memoryless, Prepared, Teacher
 
 
 def rivals(instance: Instance) -> list[Name]:
@@ -47,8 +49,8 @@ def greedy_set(instance: Instance) -> frozenset[Name]:
     return frozenset(greedy_order(instance))
 
 
-@NonAdaptive
-def greedy_cover(instance: Instance, start: Name | None) -> list[Name]:
+@Prepared
+def greedy_cover(instance: Instance) -> list[Name]:
     """Greedy set cover as a sequence. A learner moves only when shown something, so it is never empty."""
     return greedy_order(instance) or list(instance.cls.examples[:1])
 
@@ -61,22 +63,32 @@ def greedy(instance: Instance, current: Name, shown: tuple[Name, ...]) -> Name:
     learner then likes at least as well as the target; a reply that is the target counts 0. It shows an example that
     rules out nothing only if that ends the lesson for certain, so it always finishes.
     """
-    cls, game, learner = instance.cls.listed(), instance.game, instance.preference
-    if not isinstance(learner, RankedLearner):
-        raise InputError("the greedy teacher needs a learner that ranks the whole class")
-    mask, target = instance.mask(shown), cls.index(game.target)
-    alive = game.consistent(mask)
-    survives = cls.codes[alive] == cls.codes[target]
-    ranks = learner.ranks(cls, cls.index(current))[alive, None]
+    cls, game = instance.cls.listed(), instance.game
+    alive = game.consistent(instance.mask(shown))
+    survives = cls.codes[alive] == cls.codes[cls.index(game.target)]
+    target = int(survives.all(axis=1).argmax())
+    ranks = _ranks(instance, cls.index(current), alive)[:, None]
     replies = survives & (ranks == np.where(survives, ranks, ranks.max()).min(axis=0))
-    replies[alive == target] = False
-    scores = np.zeros(len(cls.examples), np.int64)
-    for i in np.flatnonzero(replies.any(axis=1)).tolist():
-        onward = learner.ranks(cls, int(alive[i]))
-        liked = survives[onward[alive] <= onward[target]].sum(axis=0)
-        scores = np.maximum(scores, liked * replies[i])
+    replies[target] = False
+    if instance.preference.state_independent:
+        scores = (survives & (ranks <= ranks[target])).sum(axis=0) * replies.any(axis=0)
+    else:
+        scores = np.zeros(len(cls.examples), np.int64)
+        for i in np.flatnonzero(replies.any(axis=1)).tolist():
+            onward = _ranks(instance, int(alive[i]), alive)
+            scores = np.maximum(scores, survives[onward <= onward[target]].sum(axis=0) * replies[i])
     scores[survives.all(axis=0) & (scores > 0)] = cls.size + 1
     return cls.examples[int(scores.argmin())]
+
+
+def _ranks(instance: Instance, current: int, candidates: NDArray[np.intp]) -> Ranks:
+    """How the learner orders some hypotheses. All are given by their positions in the listed class."""
+    space, cls, learner = instance.cls, instance.cls.listed(), instance.preference
+    if isinstance(learner, RankedLearner):
+        return learner.ranks(cls, current)[candidates]
+    if isinstance(space, TwoRec) and isinstance(learner, TwoRecLearner):
+        return np.array([space.sigma(cls.hypotheses[current], cls.hypotheses[i]) for i in candidates.tolist()])
+    raise InputError("the greedy teacher needs the learner's whole order: give the preference as a function or matrix")
 
 
 @Prepared

@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from optteach.formats.instance_json import to_dict
+from optteach.model.errors import InputError
 from optteach.model.hypotheses import HypothesisClass
 from optteach.model.instance import Instance
 from optteach.model.learner import Global, RankedLearner
@@ -92,11 +94,14 @@ def _table(instance: Instance) -> Iterator[str]:
 
 
 def _as_file(instance: Instance, options: str) -> Iterator[str]:
-    from optteach.formats.instance_json import to_dict
-
     command = f"optteach teach case.json {options}".strip()
-    if instance.cls.size > MOST_JSON_HYPOTHESES:
+    if instance.cls.size > MOST_JSON_HYPOTHESES and not instance.cls.family:
         yield f"For `{command}`, write the file with optteach.save(error.instance, 'case.json')."
-    else:
-        yield f"Save this as case.json for `{command}`:"
-        yield json.dumps(to_dict(instance), separators=(",", ":"))
+        return
+    try:
+        data = to_dict(instance)
+    except InputError as error:  # must not hide the failure itself
+        yield f"The case is not given as JSON: {error}."
+        return
+    yield f"Save this as case.json for `{command}`:"
+    yield json.dumps(data, separators=(",", ":"))

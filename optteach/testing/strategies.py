@@ -38,7 +38,7 @@ MAX_SIZE = 200
 _WEIGHTS = {"sticky": 4, "local": 3}
 """Most games go to the learners that depend on what they hold, as the others reduce to a set cover."""
 _SHAPES = ("coarse", "fork", "fork", "fork", "fine")
-_DENSITIES = (0, 1, 1, 2, 4)
+_DENSITIES = (0, 0, 1, 1, 1, 2, 4)
 """In how many of `_LEVELS` cases a cell is an error, apart from the one error that every row has."""
 _LEVELS = 8
 _MOST_DRAWS = 1500
@@ -143,7 +143,7 @@ def _slots(sizes: _Sizes, ranked: bool) -> tuple[st.SearchStrategy[Numbers], st.
     seeded = n * (m + n * ranked) > _MOST_DRAWS
     tastes = _numbers(n * ranked, max(n, _LEVELS), seeded)
     filled = st.tuples(st.integers(0, m - 1), _numbers(m, _LEVELS * (sizes.labels - 1), seeded), tastes)
-    presence = st.integers(0, 4)
+    presence = st.integers(0, 6)
 
     @st.composite
     def optional(draw: st.DrawFn) -> Any:
@@ -157,7 +157,7 @@ def _slots(sizes: _Sizes, ranked: bool) -> tuple[st.SearchStrategy[Numbers], st.
 def _games(draw: st.DrawFn, sizes: _Sizes, kinds: tuple[str, ...], hide_start: bool) -> Instance:
     own_tastes, others = _slots(sizes, ranked=not {"classical", "hamming"}.issuperset(kinds))
     slots = {i: _Slot(*raw) for i, raw in enumerate(draw(others), 1) if raw}
-    optional = draw(_numbers(sizes.max_examples - sizes.fewest_examples, 6))
+    optional = draw(_numbers(sizes.max_examples - sizes.fewest_examples, 8))
     columns = [j for j in range(sizes.max_examples) if j >= len(optional) or optional[j]]
     kind, shape = draw(st.sampled_from(kinds)), draw(st.sampled_from(_SHAPES))
     errors = _errors(slots, columns, draw(st.sampled_from(_DENSITIES)), sizes)
@@ -208,7 +208,7 @@ def _preference(kind: str, shape: str, tastes: dict[int, Numbers], start: int | 
         if shape == "fork" and kind != "global":
             if current == start or candidate == current:
                 return 0
-            return 1 if candidate == 0 else 0 if taste * 5 >= levels * 4 else 2
+            return 1 if candidate == 0 else 0 if taste * 3 >= levels * 2 else 2
         return taste if shape == "fine" else taste * 3 // levels
 
     if kind == "global":

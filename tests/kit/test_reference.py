@@ -1,0 +1,58 @@
+import math
+
+import pytest
+from brute.kit import plain
+from hypothesis import given, settings
+
+import optteach as ot
+from optteach.teachers.protocol import begin
+from optteach.teachers.reference import (
+    REFERENCE,
+    greedy,
+    greedy_cover,
+    greedy_order,
+    greedy_set,
+    optimal_adaptive,
+    optimal_non_adaptive,
+    rivals,
+)
+from optteach.testing import assert_teaches, assert_within, games
+
+
+@settings(max_examples=150)
+@given(games(learner=["classical", "global"]))
+def test_greedy_set_cover_keeps_its_logarithmic_bound(game):
+    assert_within(greedy_set, game, lambda game: 1 + math.log(max(1, len(rivals(game)))))
+    assert_teaches(greedy_cover, game)
+
+
+@settings(max_examples=100)
+@given(games(labels=3))
+def test_the_myopic_teacher_follows_its_definition(game):
+    brute, cls = plain(game), game.cls
+    lessons = [begin(greedy, game, game.start)]
+    for lesson in lessons:
+        shown = tuple(map(cls.column, lesson.shown))
+        assert cls.column(lesson.example) == brute.myopic(cls.index(lesson.current), shown)
+        replies = game.favourites(lesson.current, [*lesson.shown, lesson.example])
+        lessons += [lesson.after(reply) for reply in replies if reply != game.target and len(lessons) < 20]
+    assert_teaches(greedy, game)
+
+
+@settings(max_examples=60)
+@given(games())
+def test_the_optimal_teachers_are_optimal(game):
+    brute, start = plain(game), game.cls.index(game.start)
+    assert ot.evaluate(optimal_adaptive, game).worst == brute.adaptive(start)
+    assert ot.evaluate(optimal_non_adaptive, game).worst == brute.non_adaptive([start])
+
+
+def test_greedy_set_cover_weighs_costs():
+    instance = ot.Instance([[0, 0, 0], [1, 1, 0], [1, 0, 1]], target=0)
+    assert greedy_order(instance) == [0]
+    assert greedy_order(instance.replace(costs=[3, 1, 0])) == [2, 1]
+
+
+@pytest.mark.parametrize("name", REFERENCE)
+def test_every_reference_teacher_teaches_two_rectangles(name):
+    assert ot.evaluate(REFERENCE[name], ot.load("two-rec:2x4")).worst >= 3
