@@ -1,0 +1,171 @@
+"""`optteach simulate`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from optteach.cli import options
+from optteach.cli.output import Exit, count, progress, say, say_json, table
+from optteach.model.budget import Budget
+from optteach.model.errors import InputError
+
+if TYPE_CHECKING:
+    from optteach.model.result import Result
+    from optteach.teachers.passive import Passive
+    from optteach.teachers.simulation import Simulation
+    from optteach.teachers.statistics import Summary
+
+CSV_COLUMNS = "class", "teacher", "learner", "start", "target", "outcome", "steps"
+
+
+@click.command("simulate")
+@click.argument("specs", metavar="CLASS...", nargs=-1, required=True)
+@click.option("--teacher", "names", metavar="NAME", multiple=True, help="A teacher to run; repeat it for several.")
+@click.option("--learners", type=int, metavar="N", default=50, show_default=True, help="How many learners.")
+@click.option("--seed", type=int, metavar="N", default=0, show_default=True, help="The same seed gives the same runs.")
+@click.option(
+    "--noise", type=float, metavar="P", default=0.0, help="How often a learner takes any consistent hypothesis."
+)
+@click.option("--max-steps", type=int, metavar="N", help="The step cap; twice the number of examples by default.")
+@click.option("--baselines", is_flag=True, help="Add passive and active learning, for a class that can be listed.")
+@options.target_option
+@options.start_option
+@options.hide_start_option
+@options.learner_option
+@options.time_limit_option
+@options.json_option
+@click.option("--csv", type=options.OutputFile(), help="Write a line for each run.")
+@options.plot_option
+@options.table_options
+def command(
+    specs: Sequence[str],
+    reading: Mapping[str, Any],
+    names: Sequence[str],
+    baselines: bool,
+    target: str | None,
+    starts: Sequence[str],
+    hide_start: bool | None,
+    learner: str | None,
+    budget: Budget,
+    as_json: bool,
+    csv: Path | None,
+    plot: Path | None,
+    **settings: Any,
+) -> None:
+    """Run teachers against simulated learners that break ties at random.
+
+    \b
+    Teachers: random, classical, 2r-non-adaptive and 2r-adaptive (the default on two-rec);
+    random, classical, greedy-cover and greedy (the default elsewhere); optimal-non-adaptive,
+    optimal-adaptive and optimal-expected; or your own, as FILE.py:FUNCTION.
+
+    On two-rec each learner gets a start with two rectangles and a target with one, unless --start or --target is
+    given. --plot draws the runs of a single learner, the costs of several, or cost against size for several classes.
+    """
+    from optteach.formats.csv_output import write_csv
+    from optteach.teachers.simulation import simulate, undecided
+
+    teachers = {name: _teacher(name) for name in names} or None
+    problems = []
+    for spec in specs:
+        loaded = options.load_instance(spec, reading, learner=learner, hide_start=hide_start)
+        given = {"target": _find(loaded, target), "start": [_find(loaded, start) for start in starts] or None}
+        if baselines:
+            undecided(loaded).cls.listed()
+        problems.append((loaded, given))
+    simulations, answers, stopped = [], [], False
+    for spec, (instance, given) in zip(specs, problems, strict=True):
+        with progress(spec) as report:
+            run = partial(simulate, instance, teachers, **given, **settings, time_limit=budget, progress=report)
+            simulation = options.solved(budget, run)
+        learning = _learning(simulation, budget) if baselines else None
+        stopped |= any(part.stopped for part in (simulation, *(learning or ())))
+        simulations.append(simulation)
+        extra = {"passive": learning[0].to_dict(), "active": learning[1].to_dict()} if learning else {}
+        answers.append(simulation.to_dict() | extra)
+        if not as_json:
+            say(*[""] * (len(simulations) > 1), *_lines(spec, simulation, learning))
+    if as_json:
+        say_json(answers if len(answers) > 1 else answers[0])
+    if csv:
+        write_csv(csv, [CSV_COLUMNS, *([row[key] for key in CSV_COLUMNS] for s in simulations for row in s.rows())])
+    if plot:
+        from optteach.plots.figures import plot as draw
+
+        draw(simulations, plot)
+    raise click.exceptions.Exit(Exit.STOPPED if stopped else Exit.PROVED)
+
+
+def _find(instance: Any, hypothesis: str | None) -> Any:
+    from optteach.formats.instance_json import find_hypothesis
+
+    return None if hypothesis is None else find_hypothesis(instance.cls, hypothesis)
+
+
+def _teacher(name: str) -> Any:
+    """A teacher's name as it is, or the user's own teacher from `FILE.py:FUNCTION`."""
+    from runpy import run_path
+
+    from optteach.model.errors import unknown_name
+
+    file, _, function = name.rpartition(":")
+    if not file.endswith(".py"):
+        return name
+    if not Path(file).is_file():
+        raise InputError(f"there is no file {file}")
+    defined = run_path(file)
+    if function not in defined:
+        raise unknown_name(f"teacher in {file}", function, (key for key in defined if not key.startswith("_")))
+    return defined[function]
+
+
+def _learning(simulation: "Simulation", budget: Budget) -> "tuple[Passive, Result]":
+    from optteach.dimensions.measures import dimension
+    from optteach.teachers.passive import passive_learning
+
+    instance, learners = simulation.instance, max(simulation.learners, 1)
+    passive = partial(passive_learning, instance, instance.target, learners=learners, seed=simulation.seed)
+    return (
+        options.solved(budget, partial(passive, time_limit=budget)),
+        options.solved(budget, partial(dimension, instance, "queries", time_limit=budget)),
+    )
+
+
+def _lines(spec: str, simulation: "Simulation", learning: "tuple[Passive, Result] | None") -> Iterator[str]:
+    instance, noise = simulation.instance, f", noise {simulation.noise:g}" if simulation.noise else ""
+    learners = count(simulation.learners, f"simulated {instance.preference.name} learner")
+    yield f"{spec}: {learners}, seed {simulation.seed}{noise}"
+    start = str(instance.start) if len(instance.starts) == 1 else "drawn for each learner"
+    target = "drawn for each learner" if instance.target is None else instance.target
+    yield f"Start: {start}{', hidden' * instance.hide_start}. Target: {target}."
+    yield ""
+    rows: list[Sequence[object]] = [("teacher", "mean", "95% interval", "worst", "taught", "")]
+    for name, trial in simulation.teachers.items():
+        ends = (trial.count("ran-out"), "ran out"), (trial.count("step-cap"), f"hit the cap of {simulation.max_steps}")
+        faults = ", ".join(f"{number} {how}" for number, how in ends if number)
+        rows.append((name, *_cells(trial.summary), f"{trial.summary.count}/{len(trial.runs)}", faults))
+    if learning:
+        passive, active = learning
+        depth = active.value if active.status == "optimal" else f"{active.lower} to {active.upper}"
+        rows.append(("passive learning", *_cells(passive.summary), "", "until one hypothesis is left"))
+        rows.append(("active learning", "", "", depth, "", "the best tree of queries, over all targets"))
+    yield from table(rows, "<>>>>")
+    if any(trial.summary.count < len(trial.runs) for trial in simulation.teachers.values()):
+        yield ""
+        yield "A mean counts only the learners who were taught, so it flatters a teacher that left some untaught."
+    if reason := next((part.stopped for part in (simulation, *(learning or ())) if part.stopped), None):
+        yield ""
+        yield f"Stopped early: {reason}."
+
+
+def _cells(summary: "Summary") -> tuple[object, ...]:
+    if summary.mean is None:
+        return "-", "-", "-"
+    return (
+        f"{summary.mean:.1f}",
+        "{:.1f} to {:.1f}".format(*summary.interval) if summary.interval else "-",
+        summary.worst,
+    )

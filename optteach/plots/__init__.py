@@ -1,0 +1,1 @@
+"""Pictures of results. `figures.plot` picks the one that fits."""

@@ -1,0 +1,1 @@
+"""Reports: the self-contained HTML page, and the reproduction of the poster."""
