@@ -23,7 +23,7 @@ CSV_COLUMNS = "class", "teacher", "learner", "start", "target", "outcome", "step
 
 @click.command("simulate")
 @click.argument("specs", metavar="CLASS...", nargs=-1, required=True)
-@click.option("--teacher", "names", metavar="NAME", multiple=True, help="A teacher to run; repeat it for several.")
+@click.option("--teacher", "chosen", metavar="NAME", multiple=True, help="A teacher to run; repeat it for several.")
 @click.option("--learners", type=int, metavar="N", default=50, show_default=True, help="How many learners.")
 @click.option("--seed", type=int, metavar="N", default=0, show_default=True, help="The same seed gives the same runs.")
 @click.option(
@@ -43,7 +43,7 @@ CSV_COLUMNS = "class", "teacher", "learner", "start", "target", "outcome", "step
 def command(
     specs: Sequence[str],
     reading: Mapping[str, Any],
-    names: Sequence[str],
+    chosen: Sequence[str],
     baselines: bool,
     target: str | None,
     starts: Sequence[str],
@@ -68,7 +68,7 @@ def command(
     from optteach.formats.csv_output import write_csv
     from optteach.teachers.simulation import simulate, undecided
 
-    teachers = {name: _teacher(name) for name in names} or None
+    teachers = {name: _teacher(name) for name in chosen} or None
     problems = []
     for spec in specs:
         loaded = options.load_instance(spec, reading, learner=learner, hide_start=hide_start)
