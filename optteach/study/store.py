@@ -1,0 +1,219 @@
+"""The study's SQLite file, which is the server's only state."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from optteach.model.errors import InputError
+from optteach.study.design import Design
+
+APPLICATION_ID = int.from_bytes(b"opts")
+VERSION = 1
+
+_SCHEMA = (
+    "CREATE TABLE design (settings TEXT NOT NULL)",
+    """CREATE TABLE runs (
+        id INTEGER PRIMARY KEY, participant TEXT NOT NULL, code TEXT NOT NULL,
+        seat INTEGER UNIQUE, key_hash BLOB NOT NULL UNIQUE)""",
+    """CREATE TABLE tasks (
+        run INTEGER NOT NULL REFERENCES runs, position INTEGER NOT NULL, kind TEXT NOT NULL,
+        start TEXT NOT NULL, target TEXT NOT NULL, teacher TEXT, script TEXT, outcome TEXT,
+        PRIMARY KEY (run, position)) WITHOUT ROWID""",
+    """CREATE TABLE rounds (
+        run INTEGER NOT NULL, step INTEGER NOT NULL, position INTEGER NOT NULL, number INTEGER NOT NULL,
+        held TEXT NOT NULL, shown TEXT NOT NULL, filler INTEGER NOT NULL, answer TEXT, milliseconds INTEGER,
+        PRIMARY KEY (run, step), FOREIGN KEY (run, position) REFERENCES tasks) WITHOUT ROWID""",
+    f"PRAGMA application_id = {APPLICATION_ID}",
+    f"PRAGMA user_version = {VERSION}",
+)
+
+
+class Run(NamedTuple):
+    """One pass of one browser through the study."""
+
+    id: int
+    participant: str
+    code: str
+    seat: int | None
+    """Its turn among the runs that reached a teaching task."""
+
+
+class Task(NamedTuple):
+    """One start and one target. Lists of cells are names with spaces between."""
+
+    run: int
+    position: int
+    kind: str
+    start: str
+    target: str
+    teacher: str | None = None
+    script: str | None = None
+    """The cells planned in advance; None for an adaptive teacher."""
+    outcome: str | None = None
+    """"target" or "cap" for a teaching task, "done" for another; None while it lasts."""
+
+
+class Round(NamedTuple):
+    """What a participant is shown, and the answer. It is stored before it is shown, and holds all that a task has come to."""
+
+    run: int
+    step: int
+    """Counts from 0 through the whole run."""
+    position: int
+    number: int
+    """Counts from 1 through the task."""
+    held: str
+    """The hypothesis before the answer."""
+    shown: str
+    """The task's cells so far, the newest last."""
+    filler: bool = False
+    """Whether the study chose the cell, because the teacher had run out."""
+    answer: str | None = None
+    milliseconds: int | None = None
+
+
+class Store:
+    """An open database. A transaction that has ended is on the disk."""
+
+    design: Design
+
+    def __init__(self, path: str | os.PathLike[str] | None, **settings: Any) -> None:
+        """Open a study, or make one with these settings of `Design`. With no path, it lives in memory."""
+        wanted = Design(**settings)
+        try:
+            if path is not None and not Path(path).exists():
+                Path(path).touch(mode=0o600)  # it will hold the targets and everyone's results
+            # One thread uses it at a time, but not always the one that opened it.
+            location = ":memory:" if path is None else Path(path).absolute()
+            self._db = sqlite3.connect(location, isolation_level=None, check_same_thread=False)
+        except (OSError, sqlite3.Error) as error:
+            raise InputError(f"cannot open {path}: {getattr(error, 'strerror', error)}") from None
+        try:
+            self._db.execute("PRAGMA synchronous = FULL")
+            self._db.execute("PRAGMA foreign_keys = ON")
+            if not self._value("PRAGMA page_count"):
+                self._create(wanted)
+            self.design = self._read_design(path, settings)
+        except (sqlite3.Error, InputError) as error:
+            self.close()
+            raise error if isinstance(error, InputError) else InputError(f"cannot open {path}: {error}") from None
+
+    @classmethod
+    def existing(cls, path: str | os.PathLike[str]) -> Self:
+        """Open a study that must be there already."""
+        if not Path(path).is_file() or not Path(path).stat().st_size:
+            raise InputError(f"there is no study database at {path}; name one with --db")
+        return cls(path)
+
+    def close(self) -> None:
+        """Close the file."""
+        self._db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.close()
+
+    @contextmanager
+    def transaction(self, *, write: bool = True) -> Iterator[None]:
+        """All or nothing, on one state of the data. Inside another, it is on the disk when that one ends."""
+        nested = self._db.in_transaction
+        self._db.execute("SAVEPOINT part" if nested else "BEGIN IMMEDIATE" if write else "BEGIN")
+        try:
+            yield
+            self._db.execute("RELEASE part" if nested else "COMMIT")
+        except BaseException:
+            if self._db.in_transaction:  # SQLite has rolled back by itself if the disk is full
+                for statement in ("ROLLBACK TO part", "RELEASE part") if nested else ("ROLLBACK",):
+                    self._db.execute(statement)
+            raise
+
+    def find_run(self, key_hash: bytes) -> Run | None:
+        """The run that a key opens."""
+        found = self._db.execute("SELECT id, participant, code, seat FROM runs WHERE key_hash = ?", (key_hash,))
+        return next(map(Run._make, found), None)
+
+    def runs(self) -> list[Run]:
+        """Every run, oldest first."""
+        return list(map(Run._make, self._db.execute("SELECT id, participant, code, seat FROM runs ORDER BY id")))
+
+    def run_count(self) -> int:
+        """How many runs have begun."""
+        return self._value("SELECT coalesce(max(id), 0) FROM runs")
+
+    def add_run(self, key_hash: bytes, participant: str, code: str) -> Run:
+        """Begin a run."""
+        run = Run(self.run_count() + 1, participant, code, None)
+        self._db.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?)", (*run, key_hash))
+        return run
+
+    def seat(self, run: Run) -> int:
+        """The run's seat; the next free one if it has none yet."""
+        if run.seat is not None:
+            return run.seat
+        seat = self._value("SELECT coalesce(max(seat) + 1, 0) FROM runs")
+        self._db.execute("UPDATE runs SET seat = ? WHERE id = ?", (seat, run.id))
+        return seat
+
+    def tasks(self, run: Run) -> list[Task]:
+        """The tasks that a run has begun, in order."""
+        return list(map(Task._make, self._db.execute("SELECT * FROM tasks WHERE run = ? ORDER BY position", (run.id,))))
+
+    def task(self, round: Round) -> Task:
+        """The task that a round is part of."""
+        found = self._db.execute("SELECT * FROM tasks WHERE run = ? AND position = ?", (round.run, round.position))
+        return Task._make(found.fetchone())
+
+    def add_task(self, task: Task) -> None:
+        """Begin a task."""
+        self._db.execute("INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?)", task)
+
+    def end_task(self, task: Task, outcome: str) -> None:
+        """Note how a task ended."""
+        self._db.execute("UPDATE tasks SET outcome = ? WHERE run = ? AND position = ?", (outcome, *task[:2]))
+
+    def rounds(self, run: Run) -> list[Round]:
+        """A run's rounds, in order. Only the last can lack an answer."""
+        return list(map(Round._make, self._db.execute("SELECT * FROM rounds WHERE run = ? ORDER BY step", (run.id,))))
+
+    def latest(self, run: Run, until: int = 2**53) -> Round:
+        """A run's last round, or the last up to a step."""
+        query = "SELECT * FROM rounds WHERE run = ? AND step <= ? ORDER BY step DESC LIMIT 1"
+        return Round._make(self._db.execute(query, (run.id, until)).fetchone())
+
+    def add_round(self, round: Round) -> None:
+        """Note what is about to be shown."""
+        self._db.execute("INSERT INTO rounds VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", round)
+
+    def answer(self, round: Round) -> None:
+        """Note a round's answer."""
+        query = "UPDATE rounds SET answer = ?, milliseconds = ? WHERE run = ? AND step = ?"
+        self._db.execute(query, (round.answer, round.milliseconds, round.run, round.step))
+
+    def _value(self, query: str) -> int:
+        return int(self._db.execute(query).fetchone()[0])
+
+    def _create(self, design: Design) -> None:
+        with self.transaction():
+            for statement in _SCHEMA:
+                self._db.execute(statement)
+            self._db.execute("INSERT INTO design VALUES (?)", (json.dumps(asdict(design)),))
+        self._db.execute("PRAGMA journal_mode = WAL")  # an export then never holds up the server
+
+    def _read_design(self, path: object, settings: dict[str, Any]) -> Design:
+        if self._value("PRAGMA application_id") != APPLICATION_ID:
+            raise InputError(f"{path} is not a study database")
+        if (version := self._value("PRAGMA user_version")) != VERSION:
+            raise InputError(f"{path} is a study database of version {version}; this optteach reads version {VERSION}")
+        design = Design(**json.loads(self._db.execute("SELECT settings FROM design").fetchone()[0]))
+        for setting, value in settings.items():
+            if getattr(design, setting) != value:
+                held = f"{design.source} data" if setting == "simulated" else f"a study with another --{setting}"
+                raise InputError(f"{path} holds {held}; name a new file with --db")
+        return design
