@@ -6,7 +6,7 @@ other's (or 0) above it. The mask table holds the target's cells, and then the c
 
 from typing import Any, TypeAlias
 
-from optteach.jit import inner
+from optteach.jit import ZERO, inner
 from optteach.jit.masks import Mask, count, empty, get, put
 
 Box: TypeAlias = tuple[int, int, int, int]
@@ -176,8 +176,7 @@ def moves(numbers: Any, table: Any, key: int, masks: Any, keys: Any, room: int) 
     two = key >> RECTANGLE_BITS != 0
     a = _box(grid[1], key & ((1 << RECTANGLE_BITS) - 1))
     b = _box(grid[1], key >> RECTANGLE_BITS) if two else a
-    # These two have the type of any other integer, or numba would compile their callees again for the constant.
-    found = alone = key * 0
+    found = ZERO
     for tier in range(OTHER_SUBCLASS + 1):
         if count(wanted) == 1:
             shown |= wanted
@@ -189,7 +188,7 @@ def moves(numbers: Any, table: Any, key: int, masks: Any, keys: Any, room: int) 
         elif two != (tier == OTHER_SUBCLASS):
             found = _pairs(grid, (a, b), cost, shown, wanted, out, found)
         elif cost <= 4:
-            found = _complete(grid, (a, b), cost, alone, shown, wanted, out, found)
+            found = _complete(grid, (a, b), cost, ZERO, shown, wanted, out, found)
         if found > room:
             break
         if wanted:

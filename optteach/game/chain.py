@@ -12,14 +12,15 @@ S = TypeVar("S", bound=Hashable)
 
 
 def expected_steps(
-    successors: Mapping[S, Sequence[S | None]], budget: Budget | None = None
+    successors: Mapping[S, Sequence[S | None]], budget: Budget | None = None, known: Mapping[S, Fraction] | None = None
 ) -> dict[S, Fraction | None]:
     """The solution of `v(s) = 1 + mean of v over s's successors`, where the successor None is the target, with `v = 0`.
 
     The value None is infinite: the chain can get from there to where it never ends. A state with no successors is such.
+    `known` gives the values of successors that have no entry of their own.
     """
     budget = budget or Budget()
-    values: dict[S, Fraction | None] = {}
+    values: dict[S, Fraction | None] = dict(known or {})
     for component in _components(successors):
         budget.check()
         values.update(_solve(component, successors, values, budget))
@@ -28,7 +29,7 @@ def expected_steps(
 
 def _components(successors: Mapping[S, Sequence[S | None]]) -> Iterator[list[S]]:
     """The strongly connected components, each after all that it leads to."""
-    edges = {s: [t for t in after if t is not None and t != s] for s, after in successors.items()}
+    edges = {s: [t for t in after if t is not None and t != s and t in successors] for s, after in successors.items()}
     try:
         return ([state] for state in list(TopologicalSorter(edges).static_order()))
     except CycleError:

@@ -1,27 +1,49 @@
-"""How kernels are compiled, and the bit operations that they share.
-
-numba refreshes a cached kernel only when its own file changes, so a kernel and what it calls stand in one file.
-"""
+"""How kernels are compiled, and the bit operations that they share."""
 
 import logging
+import zlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event, types
 from numba.extending import intrinsic
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+ZERO = cast(int, np.int64(0))
+"""For a plain constant, numba would compile a callee once more."""
 
 log = logging.getLogger("optteach")
 
 
 def compiled(decorator: Callable[..., Any], function: Callable[..., Any], **options: Any) -> Any:
     """Compile with a cache on disk, or without one where numba finds no folder that it can write."""
+    # numba refreshes its cache only when the function's own file changes. It names the cache after the function.
+    function.__qualname__ = f"{function.__name__}_{_checksum(_sources(function, set())):08x}"
     try:
         return decorator(cache=True, **options)(function)
     except RuntimeError:
         return decorator(**options)(function)
+
+
+def _sources(function: Any, seen: set[Any]) -> frozenset[str]:
+    """The files of a function and of all the compiled functions that it calls."""
+    seen.add(function)
+    files = {function.__code__.co_filename}
+    for name in function.__code__.co_names:
+        callee = getattr(function.__globals__.get(name), "__wrapped__", None)
+        if hasattr(callee, "__code__") and callee not in seen:
+            files |= _sources(callee, seen)
+    return frozenset(files)
+
+
+@cache
+def _checksum(files: frozenset[str]) -> int:
+    return zlib.crc32(b"".join(Path(file).read_bytes() for file in sorted(files)))
 
 
 def kernel(function: F) -> F:

@@ -108,6 +108,29 @@ def put(_context: Any, masks: Any, _index: Any, mask: Any) -> Any:
 
 
 @operation
+def read(_context: Any, field: Any) -> Any:
+    """The mask in a field of a record."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(
+            builder.bitcast(args[0], context.get_value_type(signature.return_type).as_pointer()), align=8
+        )
+
+    return MaskType(field.size // 8)(field), emit
+
+
+@operation
+def write(_context: Any, field: Any, mask: Any) -> Any:
+    """Put a mask in a field of a record."""
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        builder.store(args[1], builder.bitcast(args[0], args[1].type.as_pointer()), align=8)
+        return context.get_dummy_value()
+
+    return types.none(field, mask), emit
+
+
+@operation
 def empty(_context: Any, like: Any) -> Any:
     """The empty mask, as wide as another."""
     return like(like), lambda _c, _b, _s, args: args[0].type(None)

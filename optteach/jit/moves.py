@@ -80,10 +80,12 @@ class Moves(ABC):
         self.keys = np.empty(room, np.int64)
         self.masks = np.empty(2 * room + 2, mask_dtype(self.words))
         self._question = self.masks[:2].view(np.uint8).data
-        self._pointers = [array.ctypes.data for array in (self.numbers, self.table, self.masks, self.keys)]
+        self._pointers: list[int] = []
 
     def _call(self, key: int, base: int, wanted: int) -> int:
         self._question[:] = (base | wanted << 64 * self.words).to_bytes(16 * self.words, "little")
+        if not self._pointers:
+            self._pointers = [array.ctypes.data for array in (self.numbers, self.table, self.masks, self.keys)]
         numbers, table, masks, keys = self._pointers
         return int(_FROM_PYTHON(self.address)(numbers, table, key, masks, keys, len(self.keys)))
 

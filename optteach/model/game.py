@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from optteach.model.bits import pack, to_mask, to_words
+from optteach.model.errors import InputError
 from optteach.model.hypotheses import HypothesisClass, HypothesisSpace
 from optteach.model.learner import Learner
 from optteach.model.names import Name
@@ -19,13 +20,20 @@ class Game:
         if isinstance(cls, HypothesisClass):
             cls.require_known("a teaching game")
         self.cls, self.learner, self.target = cls, learner, target
+        self._foreign = not type(learner).__module__.startswith("optteach.")
         self.everything = (1 << len(cls.examples)) - 1
         self.errors = lru_cache(maxsize=1 << 20)(self._errors)
         """The examples on which a hypothesis differs from the target."""
 
     def favourites(self, current: Name, shown: int) -> Sequence[Name]:
         """Where the learner may move from `current`, once all of `shown` has been shown."""
-        return self.learner.favourites(self, current, shown)
+        found = self.learner.favourites(self, current, shown)
+        if self._foreign and (len(set(found)) < max(1, len(found)) or any(self.errors(h) & shown for h in found)):
+            raise InputError(
+                f"from {current!r} the learner's favourites are {list(found)[:5]!r}; they must be one or more distinct "
+                "hypotheses that agree with every example shown"
+            )
+        return found
 
     def consistent(self, shown: int) -> NDArray[np.intp]:
         """The version space, as positions in the listed class."""

@@ -1,0 +1,232 @@
+"""The adaptive teacher with the lowest expected cost, when ties are broken uniformly at random.
+
+A state is a hypothesis and a version space. Each has a value that never exceeds its optimum: 1 at first, and then the
+best that an example gives on its successors' values. The search opens only the states that the currently best examples
+lead to (AO*); once those lead to no unopened state, the values are those of a real policy, and so optimal.
+
+An example that removes nothing is a fresh draw in the same version space. The states that such repeats connect are
+valued together, by policy iteration in exact fractions.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from optteach.game.chain import expected_steps
+from optteach.game.policies import Planner, shared_policy
+from optteach.game.proposition import cover_policy, cover_sequence
+from optteach.game.recursion import Recursive, unrolled
+from optteach.game.search import Search
+from optteach.game.worst import PolicyBracket
+from optteach.model.bits import members, to_mask
+from optteach.model.budget import Budget, Stopped
+from optteach.model.game import Game
+from optteach.model.hypotheses import HypothesisClass
+from optteach.model.instance import Instance
+from optteach.model.names import Name
+from optteach.model.policy import Node, Policy
+from optteach.model.result import AdaptiveResult, Number
+
+MAX_REPLIES = 40_000_000
+PATIENCE = 20_000
+"""The replies after which a policy is made ready, in case the search is stopped."""
+
+
+@dataclass(eq=False, slots=True)
+class State:
+    hypothesis: Name
+    shown: int
+    value: Fraction = Fraction(1)
+    rough: float = 1.0
+    """The value as a float, to pass over examples that are clearly worse."""
+    solved: bool = False
+    exits: list["Move"] = field(default_factory=list)
+    """The examples that shrink the version space; none until the state is opened."""
+    repeat: "Move | None" = None
+    choice: "Move | None" = None
+    visited: int = 0
+
+
+class Move(NamedTuple):
+    example: int
+    replies: Sequence[Name]
+    states: list[State]
+    """Where the replies other than the target lead."""
+
+    def cost(self) -> Fraction:
+        return 1 + Fraction(sum(state.value for state in self.states), len(self.replies))
+
+
+class ExpectedSearch:
+    def __init__(self, game: Game, starts: Sequence[Name], budget: Budget) -> None:
+        self.game, self.budget = game, budget
+        self.states: dict[tuple[Name, int], State] = {}
+        self.replies = self.passes = 0
+        self.closure = cache(self._closure)
+        self._alike: dict[int, State] = {}
+        self.roots = {h: None if h == game.target else self._state(h, self.closure(0)) for h in starts}
+
+    def run(self, replies: int = MAX_REPLIES) -> bool:
+        """Search until every start is solved (True), or this many replies are stored."""
+        for root in self.roots.values():
+            while root and not root.solved:
+                if self.replies > replies:
+                    return False
+                self.passes += 1
+                unrolled(self._visit(root))
+        return True
+
+    def policy(self) -> Policy:
+        """The best examples, once every start is solved."""
+        order = list(dict.fromkeys(root for root in self.roots.values() if root))
+        index = {state: i for i, state in enumerate(order)}
+        nodes = []
+        for state in order:
+            assert state.choice
+            example, replies, states = state.choice
+            for after in states:
+                if index.setdefault(after, len(order)) == len(order):
+                    order.append(after)
+            onward = iter(states)
+            following = {g: None if g == self.game.target else index[next(onward)] for g in replies}
+            nodes.append(Node(self.game.cls.examples[example], following))
+        return shared_policy({h: index[root] if root else None for h, root in self.roots.items()}, nodes)
+
+    def _closure(self, shown: int) -> int:
+        """All examples that remove nothing more. Histories with one version space then share their states."""
+        if not isinstance(self.game.cls, HypothesisClass):
+            return shown
+        disputed = np.bitwise_or.reduce(self.game.error_table[self.game.consistent(shown)])
+        return self.game.everything & ~to_mask(disputed)
+
+    def _state(self, h: Name, shown: int) -> State:
+        if (state := self.states.get((h, shown))) is None:
+            state = State(h, shown)
+            if self.game.learner.state_independent:  # what it holds makes no difference
+                state = self._alike.setdefault(shown, state)
+            self.states[h, shown] = state
+        return state
+
+    def _move(self, h: Name, shown: int, x: int) -> Move:
+        self.budget.check()
+        after = self.closure(shown | 1 << x)
+        replies = self.game.favourites(h, after)
+        self.replies += len(replies) + 4
+        return Move(x, replies, [self._state(g, after) for g in replies if g != self.game.target])
+
+    def _open(self, state: State) -> list[State]:
+        """Open a state and all that repeats lead to, and return those that are unsolved."""
+        group, seen = [state], {state}
+        for member in group:
+            h, shown = member.hypothesis, member.shown
+            if not member.exits:
+                member.repeat = self._move(h, shown, next(members(shown))) if shown else None
+                member.exits = [self._move(h, shown, x) for x in members(self.game.everything & ~shown)]
+            for other in member.repeat.states if member.repeat else ():
+                if not other.solved and other not in seen:
+                    seen.add(other)
+                    group.append(other)
+        return group
+
+    def _visit(self, state: State) -> Recursive[None]:
+        """Open the next states that the best examples lead to, and pass their values back."""
+        self.budget.check()
+        fresh, group = not state.exits, self._open(state)
+        for member in group:
+            member.visited = self.passes
+        self._revalue(group)
+        if not fresh:
+            for after in list(_unsolved_exits(group)):
+                if after.visited != self.passes:
+                    yield self._visit(after)
+            self._revalue(group)
+        if not any(_unsolved_exits(group)):
+            for member in group:
+                member.solved = True
+
+    def _revalue(self, group: list[State]) -> None:
+        """Give each state its best exit, then let those repeat that gain by it, until none does."""
+        values = {}
+        for state in group:
+            rough = [sum(after.rough for after in move.states) / len(move.replies) for move in state.exits]
+            near = min(rough) * (1 + 1e-6)  # far more than the floats can be off
+            options = [(move.cost(), move) for move, cost in zip(state.exits, rough, strict=True) if cost <= near]
+            values[state], state.choice = min(options, key=lambda option: option[0])
+        repeating: dict[State, Move] = {}
+        while gains := {
+            state: move
+            for state in group
+            if (move := state.repeat)
+            and state not in repeating
+            and 1 + Fraction(sum(values.get(s, s.value) for s in move.states), len(move.replies)) < values[state]
+        }:
+            repeating |= gains
+            values |= _repeat_values(repeating, values, self.budget)
+        for state, value in values.items():
+            state.value, state.rough, state.choice = value, float(value), repeating.get(state, state.choice)
+
+
+def _unsolved_exits(group: list[State]) -> Iterator[State]:
+    for state in group:
+        if state.choice and state.choice is not state.repeat:
+            yield from (after for after in state.choice.states if not after.solved)
+
+
+def _repeat_values(
+    repeating: dict[State, Move], values: dict[State, Fraction], budget: Budget
+) -> dict[State, Fraction]:
+    """The values of the states that repeat, given those of the others."""
+    successors = {s: [*move.states, *[None] * (len(move.replies) - len(move.states))] for s, move in repeating.items()}
+    others = {s: values.get(s, s.value) for move in repeating.values() for s in move.states if s not in repeating}
+    solved = expected_steps(successors, budget, others)
+    return {state: value for state in repeating if (value := solved[state]) is not None}
+
+
+def expected_values(game: Game, starts: Sequence[Name], budget: Budget) -> dict[tuple[Name, int], Fraction]:
+    """Values that no example beats, and that are exact at the starts. A state that is absent counts as 1."""
+    search = ExpectedSearch(game, starts, budget)
+    if not search.run():
+        raise Stopped("memory limit")
+    return {key: state.value for key, state in search.states.items() if state.exits}
+
+
+def expected_policy(instance: Instance, budget: Budget) -> AdaptiveResult:
+    """The optimal policy from every start. If the search is stopped, a good one for the worst case stands in."""
+    search = ExpectedSearch(instance.game, instance.possible_starts, budget)
+    policy: Policy | None = None
+    upper: Number | None = None
+    stopped = None
+    try:
+        if not search.run(PATIENCE):
+            policy, upper = _stand_in(instance, budget)
+            if not search.run():
+                raise Stopped("memory limit")
+    except Stopped as reason:
+        stopped = str(reason)
+    values = {h: root.value if root else Fraction(0) for h, root in search.roots.items()}
+    start = max(values, key=values.__getitem__)
+    if not stopped:
+        policy, upper = search.policy(), values[start]
+    return AdaptiveResult(
+        lower=values[start], upper=upper, stopped=stopped, instance=instance, objective="expected", start=start, policy=policy
+    )  # fmt: skip
+
+
+def _stand_in(instance: Instance, budget: Budget) -> tuple[Policy | None, Number | None]:
+    """A policy that is found quickly, and its worst case, which its expected cost cannot exceed."""
+    game = instance.game
+    if game.learner.state_independent:
+        result = cover_policy(cover_sequence(instance, budget, "auto"))
+        return result.policy, result.upper
+    planner = Planner(Search(game, budget))
+    brackets = [PolicyBracket(planner, start) for start in instance.possible_starts]
+    for bracket in brackets:
+        bracket.deepen(2)
+        bracket.improve(2)
+        if bracket.upper is None:
+            return None, None
+    return shared_policy({b.start: b.node for b in brackets}, planner.nodes), max(b.upper or 0 for b in brackets)

@@ -1,0 +1,105 @@
+"""Landmarks: sets of examples without which the learner can avoid the target for ever.
+
+Suppose that no example of `L` is ever shown. Let `g` be a favourite from `h` when only `x` has been shown, with
+`err(g) ⊆ err(h) ∪ L`. Whatever else was shown, `h` agrees with it, so `g` does, and `g` is still a favourite. If such
+moves lead from the start to a set of hypotheses (the refuge) that no `x` outside `L` can make the learner leave, then
+every sequence that teaches has an example of `L`. A smallest set that meets all landmarks is therefore a lower bound.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from optteach.cover.problem import Cover, Solution
+from optteach.cover.solve import solve
+from optteach.game.learners import moves_of
+from optteach.game.recursion import Recursive, unrolled
+from optteach.game.search import Search
+from optteach.jit.masks import from_array
+from optteach.model.bits import mask_of, members
+from optteach.model.names import Name
+
+PATIENCE = 20_000
+"""How many hypotheses are visited for landmarks of several examples, which seldom close a bound alone."""
+
+
+class Landmark(NamedTuple):
+    examples: int
+    start: Name
+    refuge: tuple[Name, ...]
+
+
+def landmarks(search: Search, starts: Sequence[Name]) -> list[Landmark]:
+    """Landmarks of single examples, and then ones that the best hitting set so far misses."""
+    finder, found = _Finder(search), []
+    game, forced = search.game, 0
+    for start in starts:
+        for x in members(game.errors(start) & ~forced):
+            if landmark := finder.landmark(start, 1 << x):
+                found.append(landmark)
+                forced |= 1 << x
+    patience = finder.visits + PATIENCE
+    for start in starts:
+        while finder.visits < patience:
+            chosen = mask_of(hitting_set(search, found).columns or ())
+            if not (landmark := finder.landmark(start, game.everything & ~chosen)):
+                break
+            for x in members(landmark.examples):
+                if finder.visits < patience:
+                    landmark = finder.landmark(start, landmark.examples & ~(1 << x)) or landmark
+            found.append(landmark)
+    return found
+
+
+def hitting_set(search: Search, found: Sequence[Landmark]) -> Solution:
+    """The fewest examples that meet every landmark."""
+    return solve(Cover.from_masks([landmark.examples for landmark in found], search.examples), search.budget)
+
+
+class _Finder:
+    def __init__(self, search: Search) -> None:
+        self.game, self.budget, self.moves = search.game, search.budget, moves_of(search.game, search.budget)
+        self.replies = cache(self._replies)
+        self.visits = 0
+
+    def landmark(self, start: Name, examples: int) -> Landmark | None:
+        """These examples as a landmark, if a refuge is found."""
+        key = self.moves.key(start)
+        onward: dict[int, list[int] | None] = {}
+        if start == self.game.target or not unrolled(self._hides(key, self.game.errors(start), examples, onward)):
+            return None
+        refuge, seen = [key], {key}
+        for h in refuge:
+            refuge += [g for g in onward[h] or () if g not in seen]
+            seen.update(onward[h] or ())
+        return Landmark(examples, start, tuple(map(self.moves.name, refuge)))
+
+    def _hides(self, h: int, errors: int, unshown: int, onward: dict[int, list[int] | None]) -> Recursive[bool]:
+        """Whether `h` is in a refuge. Only staying, and moves that lose an error, are tried, so that this ends."""
+        self.budget.check()
+        self.visits += 1
+        allowed, own = self.game.everything & ~unshown, errors & ~unshown
+        safe = [
+            (g, theirs, after)
+            for g, theirs, after in self.replies(h)
+            if g == h or (theirs & unshown and not theirs & allowed & ~own and own & ~theirs)
+        ]
+        answerable = 0
+        for _, _, after in safe:
+            answerable |= after
+        unanswered, used = allowed, []
+        for g, theirs, after in safe if not allowed & ~answerable else ():
+            if after & unanswered and (
+                g == h or (onward[g] is not None if g in onward else (yield self._hides(g, theirs, unshown, onward)))
+            ):
+                unanswered &= ~after
+                used.append(g)
+        onward[h] = None if unanswered else used
+        return not unanswered
+
+    def _replies(self, h: int) -> list[tuple[int, int, int]]:
+        """Each favourite from an empty history, its errors, and after which examples: `h`, then the smallest first."""
+        found = self.moves.ask(h, 0, self.game.everything)
+        masks = from_array(self.moves.masks[2 : 2 + 2 * found])
+        replies = zip(self.moves.keys[:found].tolist(), masks[::2], masks[1::2], strict=True)
+        return sorted(replies, key=lambda reply: (reply[0] != h, reply[1].bit_count()))

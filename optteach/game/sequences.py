@@ -1,0 +1,189 @@
+"""The non-adaptive game, compiled: does some sequence of so many examples serve a whole set of hypotheses?
+
+The state is the set of hypotheses, other than the target, that the learner may hold. A failure comes with its reason, as
+in the adaptive game, and with the members of the set that it needed. Any set that holds those fails too, since more ways
+for the learner to go cannot help the teacher.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from optteach.game.lookup import NONE, TARGET, block, favourites, learn, number, reindex
+from optteach.game.minimax import most_promising, play
+from optteach.game.tables import HELD, MEMBERS, PAUSE, STUCK, SURVIVES, SUSPENDED, WINS, Tables
+from optteach.jit import ZERO, inner, kernel
+from optteach.jit.masks import Mask, Masks, empty, first, get, only, read, write
+
+
+@kernel
+def non_adaptive(t: Tables, keys: NDArray[np.int64], masks: Masks, rounds: int) -> tuple[int, int]:
+    """`follow` from distinct hypotheses with the errors `masks[1:]`, after `masks[0]`. A sequence runs down `path`."""
+    reindex(t)
+    if len(keys) > len(t.held):
+        t.state[0].why = HELD
+        return SUSPENDED, 0
+    for i in range(len(keys)):
+        h = number(t, keys[i], get(masks, i + 1))
+        if h == NONE:
+            return SUSPENDED, 0
+        t.held[i].hypothesis, t.held[i].needed, t.hypotheses[h].place = h, False, i
+    outcome, length, _, _ = follow(t, ZERO, len(keys), get(masks, 0), rounds)
+    return outcome, length if outcome == WINS else rounds
+
+
+@inner
+def follow(t: Tables, start: int, stop: int, shown: Mask, rounds: int) -> tuple[int, int, Mask, Mask]:
+    """`WINS` and the length, or `SURVIVES` and what that needs and avoids, for the set `held[start:stop]`."""
+    state, nothing = t.state[0], empty(shown)
+    if start == stop:
+        return WINS, ZERO, nothing, nothing
+    outcome, needs, avoids = _known_failure(t, start, stop, shown, rounds)
+    if outcome != WINS:
+        return outcome, ZERO, needs, avoids
+    suspended = SUSPENDED, ZERO, nothing, nothing
+    if state.work < 0:
+        state.why = PAUSE
+        return suspended
+    _score(t, start, stop, rounds)
+    untried = read(state.everything)
+    while untried:
+        example = most_promising(t, untried, rounds)
+        x = only(shown, example)
+        end = _advance(t, start, stop, shown, x)
+        if end == NONE:
+            return suspended
+        outcome, length, its_needs, its_avoids = follow(t, stop, end, shown | x, rounds - 1)
+        if outcome == SUSPENDED:
+            return suspended
+        if outcome == WINS:
+            t.path[rounds] = example
+            return WINS, length + 1, nothing, nothing
+        # The same failure answers each example after which the needed members all stay where they are.
+        alike = nothing if its_needs & ~shown else ~its_avoids
+        for i in range(stop, end):
+            held = t.held[i]
+            if held.needed:
+                t.held[held.parent].needed = True
+                its_needs |= read(held.base)
+                its_avoids |= read(t.hypotheses[held.hypothesis].errors)
+                stays = held.hypothesis == t.held[held.parent].hypothesis
+                alike &= _stays_after(t, np.int64(held.hypothesis), nothing) if stays else nothing
+        untried &= ~(x | alike)
+        needs |= its_needs & shown
+        avoids |= its_avoids
+    if not _remember(t, start, stop, rounds, needs, avoids):
+        return suspended
+    return SURVIVES, ZERO, needs, avoids
+
+
+@inner
+def _known_failure(t: Tables, start: int, stop: int, shown: Mask, rounds: int) -> tuple[int, Mask, Mask]:
+    """`SURVIVES`, with the needed members marked, if a fact or a bound rules the set out; `WINS` if none does.
+
+    A sequence is an adaptive teacher that does not look, so it fails if one member survives the adaptive game.
+    """
+    nothing = empty(shown)
+    if rounds == 0:
+        t.held[start].needed = True
+        return SURVIVES, nothing, nothing
+    for i in range(start, stop):
+        own = t.hypotheses[t.held[i].hypothesis]
+        for j in range(own.start[STUCK] + own.size[STUCK] - 1, own.start[STUCK] - 1, -1):
+            fact = t.facts[j]
+            if read(fact.needs) & ~shown | read(fact.avoids) & shown or fact.rounds < rounds:
+                continue
+            for k in range(fact.start, fact.start + fact.size):
+                if _place(t, np.int64(t.members[k]), start, stop) == NONE:  # type: ignore[arg-type]
+                    break
+            else:
+                for k in range(fact.start, fact.start + fact.size):
+                    t.held[t.hypotheses[t.members[k]].place].needed = True
+                return SURVIVES, read(fact.needs), read(fact.avoids)
+    for i in range(start, stop):
+        outcome, _, needs, avoids = play(t, np.int64(t.held[i].hypothesis), shown, rounds)  # type: ignore[arg-type]
+        if outcome != WINS:
+            t.held[i].needed = True
+            return outcome, needs, avoids
+    return WINS, nothing, nothing
+
+
+@inner
+def _place(t: Tables, h: int, start: int, stop: int) -> int:
+    """Where a hypothesis stands in the set that was built last."""
+    place: int = t.hypotheses[h].place
+    return place if start <= place < stop and t.held[place].hypothesis == h else NONE
+
+
+@inner
+def _stays_after(t: Tables, h: int, nothing: Mask) -> Mask:
+    """The examples after which `h` is among its own favourites, whatever else was shown."""
+    start, stop = block(t, h, nothing, read(t.state[0].everything))
+    for i in range(start, stop):
+        if t.replies[i].hypothesis == h:
+            return read(t.replies[i].after)  # type: ignore[no-any-return]
+    return nothing
+
+
+@inner
+def _advance(t: Tables, start: int, stop: int, shown: Mask, x: Mask) -> int:
+    """Build the set after `x` on top of this one, and return its end. Needed members are the preferred parents."""
+    state, end = t.state[0], stop
+    for i in range(start, stop):
+        h = np.int64(t.held[i].hypothesis)
+        root, last = block(t, h, empty(x), read(state.everything))  # type: ignore[arg-type]
+        root, last, base, _ = favourites(t, h, shown, x, root, last)  # type: ignore[arg-type]
+        if root == NONE:
+            return NONE
+        if end + last - root > len(t.held):
+            state.why = HELD
+            return NONE
+        for j in range(root, last):
+            g = np.int64(t.replies[j].hypothesis)
+            if g == TARGET or not read(t.replies[j].after) & x or read(t.hypotheses[g].errors) & shown:
+                continue
+            place = _place(t, g, stop, end)  # type: ignore[arg-type]
+            if place == NONE:
+                place = t.hypotheses[g].place = end
+                end += 1
+            elif g != h and (not t.held[i].needed or t.held[t.held[place].parent].hypothesis == g):
+                continue
+            new = t.held[place]
+            new.hypothesis, new.parent, new.needed = g, i, False
+            write(new.base, base)
+    return end
+
+
+@inner
+def _score(t: Tables, start: int, stop: int, rounds: int) -> None:
+    """The more members an example removes, the lower its score."""
+    for x in range(t.scores.shape[1]):
+        t.scores[rounds, x] = 0
+    for i in range(start, stop):
+        errors = read(t.hypotheses[t.held[i].hypothesis].errors)
+        while errors:
+            x = first(errors)
+            t.scores[rounds, x] -= 100
+            errors &= ~only(errors, x)
+
+
+@inner
+def _remember(t: Tables, start: int, stop: int, rounds: int, needs: Mask, avoids: Mask) -> bool:
+    """Store a failure under its newest member, which the fewest sets hold."""
+    state = t.state[0]
+    begin = end = state.used[MEMBERS]
+    owner = ZERO
+    for i in range(start, stop):
+        if t.held[i].needed:
+            if end == len(t.members):
+                state.why = MEMBERS
+                return False
+            t.members[end] = t.held[i].hypothesis
+            owner = max(owner, t.members[end])
+            end += 1
+    place = learn(t, owner, STUCK, rounds, needs, avoids)
+    if place == NONE:
+        return False
+    t.facts[place].start, t.facts[place].size = begin, end - begin
+    state.used[MEMBERS] = end
+    state.work -= (stop - start) // 8
+    return True
