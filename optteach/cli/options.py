@@ -107,11 +107,13 @@ def load_instance(
     costs: str | None = None,
 ) -> "Instance":
     """The file or family, with the options that were given in place of its own learner, starts, target and costs."""
-    from optteach.formats.files import load
+    from optteach.formats.files import load, with_costs
     from optteach.formats.instance_json import find_hypothesis
     from optteach.model.instance import as_instance
 
     instance = load(spec, **reading)
+    if costs is not None:
+        instance = with_costs(instance, costs, reading.get("encoding"))
     return as_instance(
         instance,
         preference=learner,

@@ -3,13 +3,16 @@
 import os
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from optteach.families.catalogue import FAMILIES, family, is_family
-from optteach.formats import instance_json, set_cover
+from optteach.formats import binary, costs, delimited, instance_json, set_cover
+from optteach.formats.grid import Row
 from optteach.formats.options import TableOptions
 from optteach.formats.output import whole_file
+from optteach.formats.table import read_table
 from optteach.formats.text import PathLike, parse_json, read_text
 from optteach.model.errors import InputError, unknown_name
 from optteach.model.instance import Instance, as_instance
@@ -53,6 +56,17 @@ def load(spec: PathLike, *, format: str | None = None, **options: Any) -> Instan
         return _read(name, format, TableOptions(**given)).replace(name=name)
 
 
+def with_costs(instance: Instance, path: PathLike, encoding: str | None = None) -> Instance:
+    """The instance with the costs in a file: a small table, or a JSON list or object."""
+    format = format_of(path)
+    with in_file(path):
+        if format == "json":
+            given = parse_json(read_text(path, encoding))
+        else:
+            given = costs.read_costs(_rows(path, format, TableOptions(encoding=encoding)), instance.cls.examples)
+        return instance.replace(costs=costs.by_example(given, instance.cls.examples))
+
+
 def save(instance: Any, path: PathLike) -> None:
     """Write a class or an instance as instance JSON, whole or not at all."""
     if format_of(path) != "json":
@@ -80,7 +94,19 @@ def _read(path: str, format: str, options: TableOptions) -> Instance:
         return instance_json.from_dict(parse_json(read_text(path, options.encoding)), missing=options.missing)
     if format in set_cover.READERS:
         return set_cover.READERS[format](read_text(path, options.encoding))
-    raise InputError("tables are not read yet")
+    if format == "npy" and options.header is None:
+        options = replace(options, header=False)
+    return Instance(read_table(_rows(path, format, options), options))
+
+
+def _rows(path: PathLike, format: str, options: TableOptions) -> list[Row]:
+    if format == "xlsx":
+        return binary.read_xlsx(path, options.sheet)
+    if format == "npy":
+        return binary.read_npy(path)
+    if Path(path).suffix.lower() in (".xls", ".ods", ".numbers", ".parquet", ".npz", ".gz", ".zip"):
+        raise InputError("this kind of file is not read: save the table as CSV or .xlsx")
+    return delimited.read_rows(read_text(path, options.encoding), options.separator)
 
 
 def _check_options(given: Collection[str], allowed: Collection[str], what: str) -> None:

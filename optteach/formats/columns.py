@@ -1,0 +1,121 @@
+"""One column of a table: what it looks like, and its labels."""
+
+from collections import Counter
+from collections.abc import Sequence
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+from optteach.formats.cells import is_missing, is_value, is_yes_or_no, meanings, number
+from optteach.formats.grid import Grid
+from optteach.formats.headings import ROW_NUMBER_HEADINGS
+from optteach.model.errors import InputError
+from optteach.model.hypotheses import Missing
+
+MOST_ROWS = 0.8
+"""A column with a value of its own for this share of the rows would teach them alone."""
+MAX_WHOLE_LABELS = 20
+MAX_FRACTIONAL_LABELS = 10
+
+
+class Column:
+    """The cells under a heading. Without a header, the column's number is its name."""
+
+    def __init__(self, grid: Grid, position: int, header: bool) -> None:
+        self._grid, self._offset = grid, int(header)
+        self.number = grid.column_numbers[position]
+        self.heading = grid.columns[position][0] if header else None
+        self.cells: Sequence[str] = grid.columns[position][self._offset :]
+        self.counts = Counter(self.cells)
+        self.known = [cell for cell in self.counts if not is_missing(cell)]
+
+    @property
+    def name(self) -> str:
+        """The example's name."""
+        return self.heading or str(self.number)
+
+    def __str__(self) -> str:
+        return f"{self._grid.column_word} {self.number}" + (f" ({self.heading!r})" if self.heading else "")
+
+    def place(self, cell: str) -> str:
+        """Where a cell first stands."""
+        return f"{self._grid.row(self.cells.index(cell) + self._offset)}, {self}"
+
+    @cached_property
+    def is_text(self) -> bool:
+        """Whether it has a cell that is no number, mark, yes or no."""
+        return not all(map(is_value, self.known))
+
+    def looks_like(self, rows: int) -> str | None:
+        """What it holds, if that would teach nearly every one of this many distinct rows alone."""
+        if len(self.known) < 3 or all(map(is_yes_or_no, self.known)):
+            return None
+        numbers = {value for value in map(number, self.known) if value is not None}
+        if 2 * len(numbers) < len(set(meanings(self.known).values())):
+            return "names or free text" if len(self.known) >= max(5, MOST_ROWS * rows) else None
+        if self._counts_rows():
+            return "row numbers"
+        if any(value != value.to_integral_value() for value in numbers):
+            many = len(numbers) > min(MAX_FRACTIONAL_LABELS, max(2, rows / 2))
+        else:  # three small whole numbers on three rows are more likely labels
+            fewest = 3 if max(map(abs, numbers)) > 9 else 4
+            many = len(numbers) > MAX_WHOLE_LABELS or len(numbers) >= max(fewest, MOST_ROWS * rows)
+        return "measurements" if many else None
+
+    def _counts_rows(self) -> bool:
+        start = number(self.cells[0])
+        if start is None or (len(self.cells) < 4 and self.name.casefold() not in ROW_NUMBER_HEADINGS):
+            return False
+        return all(number(cell) == start + i for i, cell in enumerate(self.cells))
+
+    def labels(self, missing: Missing | None, threshold: Decimal | None, as_it_is: bool) -> dict[str, Any]:
+        """The label for each distinct cell. None is an unknown one."""
+        labels = meanings(self.known)
+        if threshold is not None and not as_it_is and self.is_numeric:
+            labels = {cell: int(self._number(cell) >= threshold) for cell in self.known}
+        elif not as_it_is:
+            self._check_spellings(labels)
+        values = set(labels.values())
+        # One value against blank is a mark. If that value is no, or a measurement, the blank cannot be read.
+        marked = values <= {1} or (len(values) == 1 and isinstance(next(iter(values)), str))
+        if threshold is not None and not as_it_is and self.is_numeric:
+            marked = False
+        for cell in self.counts.keys() - labels.keys():
+            if not cell and marked:
+                labels[cell] = 0 if values <= {1} else ""
+            elif missing is not None:
+                labels[cell] = cell if missing == "value" else None
+        if unread := [cell for cell in self.counts if cell not in labels]:
+            raise InputError(
+                f"{self.place(unread[0])} is {repr(unread[0]) if unread[0] else 'blank'}: pass --missing value to make "
+                "that a label of its own, or --missing unknown to let it separate nothing"
+            )
+        return labels
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        """Whether a threshold applies: it has digits, and is not yes and no with some 1 and 0 among them."""
+        if all(map(is_yes_or_no, self.known)):
+            return bool(self.known) and all(number(cell) is not None for cell in self.known)
+        return any(cell.lstrip("+-.<>$€£ ")[:1].isdigit() for cell in self.known)
+
+    def _number(self, cell: str) -> Decimal:
+        value = number(cell)
+        if value is None:
+            raise InputError(
+                f"{self.place(cell)} is {cell!r}, which --threshold cannot read as one plain number: "
+                f"correct it, or pass --keep {self.number}"
+            )
+        return value
+
+    def _check_spellings(self, labels: dict[str, Any]) -> None:
+        """`Red` beside `red` is most likely a slip, and would separate rows. Short codes such as `Aa` and `AA` pass."""
+        first: dict[str, str] = {}
+        for cell, label in labels.items():
+            if label == cell and len(cell) > 2:
+                other = first.setdefault(" ".join(cell.casefold().split()), cell)
+                if other != cell:
+                    raise InputError(
+                        f"{self.place(cell)} has {cell!r} beside {other!r}: spell them alike, "
+                        f"or pass --keep {self.number} if they are two labels"
+                    )

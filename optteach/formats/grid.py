@@ -1,0 +1,153 @@
+"""Finding the table among a file's rows: titles above it, blank rows and empty margins are dropped."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+from optteach.formats.cells import is_value
+from optteach.formats.headings import has_header
+from optteach.model.errors import InputError
+
+MAX_ROWS = 2_000_000
+MAX_TITLES = 30
+
+
+class Row(NamedTuple):
+    """A line of a file or a row of a sheet, with its number from 1."""
+
+    line: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> list[str]:
+        """The cells that are not blank."""
+        return list(filter(None, self.cells))
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A rectangle of cells, by column, that knows where in the file each stood."""
+
+    columns: Sequence[Sequence[str]]
+    row_numbers: Sequence[int]
+    column_numbers: Sequence[int]
+    row_word: str = "line"
+    column_word: str = "column"
+    titles: Sequence[int] = ()
+    """The lines that were dropped as titles."""
+    empty_rows: Sequence[int] = ()
+    """The lines that were dropped since they have cells, but all blank."""
+
+    def transposed(self) -> "Grid":
+        """The same cells, with rows as columns."""
+        columns = list(zip(*self.columns, strict=True))
+        return Grid(columns, self.column_numbers, self.row_numbers, self.column_word, self.row_word, self.titles)
+
+    def row(self, i: int) -> str:
+        """A row's place in the file."""
+        return f"{self.row_word} {self.row_numbers[i]}"
+
+
+def check_rows(rows: int) -> None:
+    """Refuse a file with too many rows."""
+    if rows > MAX_ROWS:
+        raise InputError(f"the file is past the limit of {MAX_ROWS:,} rows")
+
+
+def find_table(rows: Sequence[Row], header: bool | None = None) -> Grid:
+    """The table in these rows. A row of another length is refused, unless it is a title or has only blanks to spare."""
+    filled = [row for row in rows if any(row.cells)]
+    if not filled:
+        raise InputError("the file has no table in it")
+    before_gap = {row.line for row, below in pairwise(rows[: 10 * MAX_TITLES]) if not any(below.cells)}
+    lengths = Counter(len(row.cells) for row in reversed(filled) if len(row.cells) > 1)
+    length = lengths.most_common(1)[0][0] if lengths else 1
+    first = _count_titles(filled, length, before_gap, header)
+    table = filled[first:]
+    if _lacks_corner(table, length):
+        table[0] = Row(table[0].line, ["", *table[0].cells])
+    _check_footer(table, rows)
+    length = _width(table, length)
+    columns = dict(enumerate(zip(*(row.cells for row in table), strict=False), 1))
+    used = [j for j, column in columns.items() if any(column)]
+    # A blank column between others is a mark that no row has.
+    numbers = range(used[0], used[-1] + 1)
+    empty = [row.line for row in rows if row.line > table[0].line and len(row.cells) >= length and not any(row.cells)]
+    titles = [row.line for row in filled[:first]]
+    return Grid([columns[j] for j in numbers], [row.line for row in table], numbers, titles=titles, empty_rows=empty)
+
+
+def _count_titles(rows: Sequence[Row], length: int, before_gap: set[int], header: bool | None) -> int:
+    """How many rows at the top are not part of the table."""
+    top = rows[: MAX_TITLES + 1]
+    width = max(len(row.filled) for row in rows[: 10 * MAX_TITLES] if len(row.cells) == length)
+
+    def irregular(row: Row) -> bool:
+        if len(row.cells) < length or any(row.cells[length:]):
+            return True
+        corner = width == 2 and len(row.cells) == 2 and not row.cells[0]  # `,a` heads a table of one example
+        return width > 1 and 2 * len(row.filled) <= width and not corner
+
+    def header_at(k: int) -> bool:
+        sample = [row.cells[:length] for row in rows[k : k + 1000] if len(row.cells) >= length]
+        return header is not False and bool(sample) and has_header(list(zip(*sample, strict=True))) is True
+
+    # Above a header anything may stand, if it has another shape or a blank line under it.
+    k = next((k for k, row in enumerate(top) if not irregular(row) and row.line not in before_gap), 0)
+    if k and header_at(k):
+        return k
+    # Elsewhere the row could be a hypothesis, so it must be plainly a title.
+    for k, row in enumerate(top[:-1]):
+        remark = row.filled[0].startswith("#")
+        if not irregular(row) or (not remark and all(map(is_value, row.filled[1:] or row.filled))):
+            return k
+        if len(row.filled) > 1:
+            if len(row.cells) == length or not (remark or row.line in before_gap):
+                return k
+        elif len(row.cells) >= length and any(len(below.filled) < width for below in rows[k + 1 : k + 1000]):
+            if header is False:
+                return k
+            if header is None and row.line not in before_gap:
+                raise InputError(
+                    f"line {row.line} could be a title, or a hypothesis with no marks: pass --no-header to keep it, "
+                    "or put a blank line under it"
+                )
+    return len(top) - 1
+
+
+def _lacks_corner(table: Sequence[Row], length: int) -> bool:
+    """Whether the header has no cell above the names, as R writes it and as pandas prints it."""
+    if len(table) < 3 or len(table[0].cells) != length - 1 or any(len(row.cells) != length for row in table[1:]):
+        return False
+    names, *others = zip(*(row.cells for row in table[1:1000]), strict=True)
+    columns = [(heading, *column) for heading, column in zip(table[0].cells, others, strict=True)]
+    return len(set(names)) == len(names) and has_header(columns) is True
+
+
+def _check_footer(table: Sequence[Row], rows: Sequence[Row]) -> None:
+    """A remark under the table would pass for a hypothesis with no marks."""
+    gap = max((row.line for row in rows if row.line < table[-1].line and not any(row.cells)), default=0)
+    below = [row for row in table if row.line > gap]
+    remarks = all(len(row.filled) == 1 < len(row.cells) and not is_value(row.filled[0]) for row in below)
+    if remarks and len(below) < len(table) - 1:
+        raise InputError(
+            f"line {below[0].line} looks like a remark under the table: delete it, or the blank line above"
+        )
+
+
+def _width(table: Sequence[Row], usual: int) -> int:
+    """How many cells count in each row. Refuses a ragged table."""
+    shortest = min(len(row.cells) for row in table)
+    if not any(any(row.cells[shortest:]) for row in table):
+        return shortest
+    odd = next(row for row in table if len(row.cells) < usual or any(row.cells[usual:]))
+    model = next(row for row in table if len(row.cells) == usual)
+    hint = ""
+    if len(table[0].cells) == 2 and all(cell.isdigit() for cell in table[0].cells):
+        hint = "; for a set cover, pass --format orlib or --format steiner"
+    elif table[0].cells[0].startswith(("{", "p hs")) or table[0].cells[:2] == ["p", "hs"]:
+        hint = "; if this is no table, pass --format"
+    cells = f"{len(odd.cells)} cell{'s' * (len(odd.cells) != 1)}"
+    raise InputError(f"line {odd.line} has {cells}, but line {model.line} has {usual}{hint}")

@@ -1,0 +1,81 @@
+"""Whether the first row of a table is a header. Each column votes, and a split or silent vote is no answer."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Literal
+
+from optteach.formats.cells import is_missing, is_value, is_yes_or_no, number
+
+NAME_HEADINGS = frozenset({"name", "names", "hypothesis", "hypotheses", "concept"})
+"""A column with one of these headings holds the names, whatever is in it."""
+LIKELY_NAME_HEADINGS = frozenset({"id", "animal", "character", "item", "object", "person", "species", "taxon"})
+ROW_NUMBER_HEADINGS = frozenset({"id", "#", "index", "no", "no.", "nr", "number", "row"})
+_COMMON_HEADINGS = LIKELY_NAME_HEADINGS | {"category", "class", "color", "colour", "label", "shape", "size", "type"}
+
+SAMPLE = 1000
+CHANCE = 0.01
+"""A row of new words is a header if a hypothesis would have so many with less than this probability."""
+
+Vote = Literal["heading", "label", "new number", "new word", "none"]
+
+
+def has_header(columns: Sequence[Sequence[str]]) -> bool | None:
+    """True or False where the cells settle it, and None where they do not."""
+    columns = [column[:SAMPLE] for column in columns if any(column)]
+    firsts = [column[0] for column in columns]
+    bodies = [Counter(column[1:]) for column in columns]
+    new = {first.casefold() for first, body in zip(firsts, bodies, strict=True) if first not in body}
+    if len(columns[0]) == 1:
+        return False if all(is_value(first) or is_missing(first) for first in firsts[1:] or firsts) else None
+    if new & NAME_HEADINGS or _blank_corner(firsts, bodies[0]):
+        return True
+    everywhere = set().union(*bodies)
+    ballots = [_vote(first, body, everywhere) for first, body in zip(firsts, bodies, strict=True)]
+    votes = Counter(ballots)
+    if votes["heading"]:
+        return True if votes["heading"] >= 3 * votes["label"] else None
+    if _counts_up(firsts) or _counts_up(firsts[1:]):
+        return None
+    # Good and Turing's estimate of the chance that a column's next word is a new one.
+    chances = [
+        (sum(n == 1 for n in body.values()) + 1) / (body.total() + 1)
+        for body, vote in zip(bodies, ballots, strict=True)
+        if vote == "new word"
+    ]
+    if votes["label"]:
+        against = votes["new number"] + sum(chance < 0.5 for chance in chances)
+        return False if votes["label"] >= against and "id" not in new else None
+    chance = 1.0
+    for factor in chances:
+        chance *= factor
+    return True if new & _COMMON_HEADINGS or (chance < CHANCE and sum(c < 0.5 for c in chances) > 1) else None
+
+
+def _vote(first: str, body: Counter[str], everywhere: set[str]) -> Vote:
+    known = [cell for cell in body if not is_missing(cell)]
+    if first in body or (is_missing(first) and first):
+        return "label"
+    if not first:
+        return "none"
+    if not all(map(is_value, known)):
+        return "label" if is_value(first) and any(map(is_value, known)) and first in everywhere else "new word"
+    if not is_value(first):
+        return "heading"
+    if number(first) is None and len(first) == 1 and first not in everywhere:  # x and y may be headings or labels
+        return "none" if is_yes_or_no(first) or "" in body else "heading"
+    return "label" if is_yes_or_no(first) or not all(map(is_yes_or_no, known)) else "new number"
+
+
+def _blank_corner(firsts: Sequence[str], below: Counter[str]) -> bool:
+    """Whether the first row is a blank above distinct names, then headings, as pandas and R write it."""
+    if firsts[0] or not all(firsts[1:]) or "" in below or len(below) < below.total():
+        return False
+    return len(below) > 2 or not all(map(is_yes_or_no, firsts[1:])) or not any(map(is_value, below))
+
+
+def _counts_up(cells: Sequence[str]) -> bool:
+    """Whether these could be the numbers of the columns, or years."""
+    start = number(cells[0]) if cells else None
+    if start is None or len(cells) < (2 if start > 1000 else 3):
+        return False
+    return all(number(cell) == start + j for j, cell in enumerate(cells))
