@@ -6,12 +6,14 @@ consistent. It then serves every history that agrees, which keeps a graph small 
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any
 
 from optteach.certify.statement import Statement
+from optteach.game.recursion import Recursive, unrolled
+from optteach.game.search import Search
 from optteach.model.bits import members
 from optteach.model.budget import Budget, Stopped
 from optteach.model.game import Game
@@ -35,10 +37,6 @@ class Node:
         return not self.shown & ~shown and not self.unshown & shown
 
 
-Making: TypeAlias = Generator["Making", Node, Node]
-"""A recursive call that yields its own calls, since a game can be deeper than Python's stack."""
-
-
 class Graphs:
     """What the two makers share."""
 
@@ -48,19 +46,6 @@ class Graphs:
         self.made: dict[Any, list[Node]] = defaultdict(list)
         self.count = 0
 
-    def run(self, making: Making) -> Node:
-        stack: list[Making] = [making]
-        answer: Any = None
-        while stack:
-            self.budget.check()
-            try:
-                stack.append(stack[-1].send(answer))
-                answer = None
-            except StopIteration as done:
-                stack.pop()
-                answer = done.value
-        return answer  # type: ignore[no-any-return]
-
     def keep(self, key: Any, node: Node) -> Node:
         self.count += 1
         if self.count > MAX_NODES:
@@ -68,9 +53,11 @@ class Graphs:
         self.made[key].append(node)
         return node
 
-    def rule_out(self, node: Node, h: Name, x: int, shown: int) -> None:
-        """Add examples of the history to the node's, until these alone give the history's favourites after `x`."""
-        while dead := [e for g in self.favourites(h, node.shown | x) if (e := self.game.errors(g) & shown)]:
+    def rule_out(self, node: Node, h: Name, x: int, shown: int, wanted: Name | None = None) -> None:
+        """Add examples of the history to the node's, until these alone give its favourites after `x`, or one wanted."""
+        while wanted not in (found := self.favourites(h, node.shown | x)):
+            if not (dead := [errors for g in found if (errors := self.game.errors(g) & shown)]):
+                return
             node.shown |= 1 << max(members(dead[0]), key=lambda j: sum(errors >> j & 1 for errors in dead))
 
     def written(self, roots: Iterable[Node]) -> tuple[list[dict[str, Any]], dict[Node, int]]:
@@ -111,14 +98,15 @@ class PolicyGraph(Graphs):
     """A policy, with its nodes split by the hypothesis held and by what they use of the history."""
 
     def proof(self, policy: Policy, starts: Sequence[Name]) -> dict[str, Any]:
-        roots = {h: self.run(self._win(policy, policy.starts[h], h, 0)) for h in starts if h != self.game.target}
+        roots = {h: unrolled(self._win(policy, policy.starts[h], h, 0)) for h in starts if h != self.game.target}
         nodes, place = self.written(roots.values())
         return {"by": "policy", "starts": {self.statement.name(h): place[n] for h, n in roots.items()}, "nodes": nodes}
 
-    def _win(self, policy: Policy, index: int | None, h: Name, shown: int) -> Making:
+    def _win(self, policy: Policy, index: int | None, h: Name, shown: int) -> Recursive[Node]:
         for node in self.made[index, h]:
             if node.serves(shown):
                 return node
+        self.budget.check()
         assert index is not None, "the policy ends before the target"
         step, errors = policy.nodes[index], self.game.errors
         column = self.game.cls.column(step.show)
@@ -137,27 +125,19 @@ class PolicyGraph(Graphs):
 
 
 class AdversaryGraph(Graphs):
-    """The learner's way of avoiding the target. Against a sequence, a node may keep several hypotheses open.
+    """The learner's way of avoiding the target. Against a sequence, a node may keep several hypotheses open."""
 
-    `survives(held, shown, rounds)` is the search's word on whether the learner lasts so long from one of these.
-    """
-
-    def __init__(
-        self,
-        game: Game,
-        statement: Statement,
-        budget: Budget,
-        survives: Callable[[Sequence[Name], int, int], bool],
-        landmarks: Sequence[int] | None = None,
-    ) -> None:
-        super().__init__(game, statement, budget)
-        self.survives, self.landmarks = survives, landmarks
+    def __init__(self, search: Search, statement: Statement, landmarks: Sequence[int] | None = None) -> None:
+        """`landmarks` is None against an adaptive teacher."""
+        super().__init__(search.game, statement, search.budget)
+        self.search, self.landmarks = search, landmarks
 
     def nodes(self, starts: Sequence[Name], rounds: int) -> list[dict[str, Any]]:
-        return self.written([self.run(self._survive(starts, 0, rounds, []))])[0]
+        return self.written([unrolled(self._survive(starts, 0, rounds, []))])[0]
 
-    def _survive(self, held: Sequence[Name], shown: int, rounds: int, siblings: list[Node]) -> Making:
+    def _survive(self, held: Sequence[Name], shown: int, rounds: int, siblings: list[Node]) -> Recursive[Node]:
         """A node for some of the hypotheses that the learner may hold."""
+        self.budget.check()
         among = set(held)
         for known in (siblings, *(self.made[h] for h in held)):
             for node in known:
@@ -166,8 +146,8 @@ class AdversaryGraph(Graphs):
         if not rounds:
             h = min(held, key=lambda h: self.game.errors(h).bit_count())
             return self.keep(h, Node([h], 0, unshown=self.game.errors(h)))
-        if node := self._by_landmarks(held, shown, rounds):  # type: ignore[assignment]
-            return self.keep(node.holds[0], node)
+        if leaf := self._by_landmarks(held, shown, rounds):
+            return self.keep(leaf.holds[0], leaf)
         held = self._fewest(held, shown, rounds)
         node = Node([], rounds)
         pending = self.game.everything
@@ -178,9 +158,9 @@ class AdversaryGraph(Graphs):
             sources = {g: h for h in (*held, *node.holds) for g in self.favourites(h, shown | x)}
             sources.pop(self.game.target, None)
             child = yield self._survive(list(sources), shown | x, rounds - 1, node.next)
-            for h in dict.fromkeys(sources[g] for g in child.holds):
-                node.holds += [] if h in node.holds else [h]
-                self.rule_out(node, h, x, shown)
+            for g in child.holds:
+                node.holds += [] if sources[g] in node.holds else [sources[g]]
+                self.rule_out(node, sources[g], x, shown, g)
             node.next += [] if child in node.next else [child]
             node.shown |= child.shown & ~x
             node.unshown |= child.unshown | self.errors(node.holds)
@@ -199,7 +179,7 @@ class AdversaryGraph(Graphs):
         """One hypothesis that survives alone if there is one. Those with many errors are tried first."""
         assert held, "the teacher wins sooner than the optimum that was reported"
         for h in sorted(held, key=lambda h: -self.game.errors(h).bit_count()):
-            if len(held) == 1 or self.survives([h], shown, rounds):
+            if len(held) == 1 or not self.search.can_win(h, shown, rounds):
                 return [h]
         assert self.landmarks is not None, "the teacher wins sooner than the optimum that was reported"
         return held
