@@ -1,6 +1,7 @@
 """The options that commands share, and the instance that they describe."""
 
 import functools
+import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -60,6 +61,10 @@ time_limit_option = click.option(
 workers_option = click.option(
     "--workers", type=click.IntRange(1, 1024), metavar="N", help="How many cores to use; all by default."
 )
+one_core_option = click.option(
+    "--workers", type=click.IntRange(1, 1024), metavar="N", expose_value=False, help="At most N cores; this takes one."
+)
+full_option = click.option("--full", is_flag=True, help="Print long lists and trees in full.")
 scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Run the tasks on this Dask cluster.")
 certificate_option = click.option("--certificate", type=OutputFile(), help="Write a proof that `verify` checks.")
 plot_option = click.option(
@@ -111,6 +116,7 @@ def load_instance(
     from optteach.formats.instance_json import find_hypothesis
     from optteach.model.instance import as_instance
 
+    _protect(spec, costs)
     instance = load(spec, **reading)
     if costs is not None:
         instance = with_costs(instance, costs, reading.get("encoding"))
@@ -121,6 +127,17 @@ def load_instance(
         start=[find_hypothesis(instance.cls, start) for start in starts] or None,
         hide_start=hide_start,
     )
+
+
+def _protect(*inputs: str | None) -> None:
+    """Refuse to write over an input file, or to write two outputs to one."""
+    context = click.get_current_context()
+    taken = {os.path.realpath(path): "the input" for path in inputs if path}
+    for parameter in context.command.params:
+        if isinstance(parameter.type, OutputFile) and (path := context.params.get(parameter.name or "")):
+            owner = taken.setdefault(os.path.realpath(path), parameter.opts[0])
+            if owner != parameter.opts[0]:
+                raise InputError(f"{parameter.opts[0]} {path} would overwrite {owner}")
 
 
 def refuse(reason: str, *parameters: str) -> None:

@@ -93,9 +93,9 @@ def progress(description: str) -> Iterator["Progress | None"]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def finish(*results: "Result") -> NoReturn:
-    """End the command with the status that its results call for."""
+def finish(*results: "Result", incomplete: bool = False) -> NoReturn:
+    """End the command with the status that its results call for. `incomplete`: a list in them was cut short."""
     statuses = {result.status for result in results}
-    raise click.exceptions.Exit(
-        Exit.STOPPED if "bounded" in statuses else Exit.NO if "infeasible" in statuses else Exit.PROVED
-    )
+    if incomplete or "bounded" in statuses:
+        raise click.exceptions.Exit(Exit.STOPPED)
+    raise click.exceptions.Exit(Exit.NO if "infeasible" in statuses else Exit.PROVED)

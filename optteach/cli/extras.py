@@ -1,0 +1,35 @@
+"""The files that `--certificate` and `--plot` ask for."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from optteach.cli.output import Exit, note
+from optteach.model.budget import Budget, Stopped
+
+if TYPE_CHECKING:
+    from optteach.model.result import Result
+
+
+def write_plot(result: Any, path: Path | None) -> None:
+    """Draw a result or several, if a path was given."""
+    if path:
+        from optteach.plots.figures import plot
+
+        plot(result, path)
+        note(f"Wrote {path}")
+
+
+def write_certificate(results: Sequence["Result"], path: Path | None, budget: Budget) -> None:
+    """Certify the results, if a path was given. The command ends as stopped if there is no proof in time."""
+    if path:
+        from optteach.certify.certificate import certify
+
+        try:
+            certify(results, path, time_limit=budget)
+        except Stopped as reason:
+            note(f"{path}: {reason}")
+            raise click.exceptions.Exit(Exit.STOPPED) from None
+        note(f"Wrote {path}")

@@ -1,0 +1,107 @@
+"""`optteach gap`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+import optteach as ot
+from optteach.cli import extras, options, output, wording
+from optteach.families.catalogue import is_family
+from optteach.model.budget import Budget
+from optteach.model.result import Gap
+
+
+@click.command("gap")
+@click.argument("specs", metavar="CLASS...", nargs=-1, required=True)
+@options.target_option
+@options.learner_option
+@options.start_option
+@options.hide_start_option
+@options.engine_option
+@options.time_limit_option
+@options.one_core_option
+@options.json_option
+@options.certificate_option
+@options.plot_option
+@options.table_options
+def command(
+    specs: Sequence[str],
+    reading: Mapping[str, Any],
+    target: str | None,
+    learner: str | None,
+    starts: tuple[str, ...],
+    hide_start: bool | None,
+    engine: str,
+    budget: Budget,
+    as_json: bool,
+    certificate: Path | None,
+    plot: Path | None,
+) -> None:
+    """The worst case of the best adaptive teacher beside that of the best non-adaptive one, a row for each class.
+
+    Where there is no target, it is the target and start with the widest gap. The classes share the time limit.
+    """
+    from optteach.game.engines import uses_covers
+
+    load = partial(options.load_instance, target=target, learner=learner, starts=starts, hide_start=hide_start)
+    files = not all(map(is_family, specs))
+    instances = [load(spec, {} if files and is_family(spec) else reading) for spec in specs]
+    for instance in instances:  # a misfit in the last class is refused before the first is solved
+        uses_covers(instance, engine, "non-adaptive")
+    gaps = []
+    for i, instance in enumerate(instances):
+        share = Budget(budget.remaining / (len(instances) - i), budget)
+        with output.progress(str(instance.name)) as progress:
+            gaps.append(
+                options.solved(budget, partial(ot.gap, instance, engine=engine, time_limit=share, progress=progress))
+            )
+    if as_json:
+        output.say_json([gap.to_dict() | wording.twins_json(gap.instance) for gap in gaps])
+    else:
+        output.say(*_lines(gaps))
+    extras.write_plot(gaps if len(gaps) > 1 else gaps[0], plot)
+    extras.write_certificate(gaps, certificate, budget)
+    output.finish(*(part for gap in gaps for part in (gap, gap.adaptive, gap.non_adaptive)))
+
+
+def _lines(gaps: Sequence[Gap]) -> Iterator[str]:
+    for gap in gaps:
+        if not is_family(str(gap.instance.name)):
+            yield from (*wording.describe(gap.instance), "")
+    rows: list[list[object]] = [
+        ["class", "hypotheses", "adaptive", "non-adaptive", "gap", "learner", "target", "start"]
+    ]
+    for gap in gaps:
+        game = gap.non_adaptive.instance
+        values = map(wording.bounds, (gap.adaptive, gap.non_adaptive, gap))
+        start = "hidden" if _is_hidden(gap) else wording.starts(game)
+        rows.append([gap.instance.name, f"{game.cls.size:,}", *values, game.preference.name, game.target, start])
+    yield from output.table(rows, "<>>>>")
+    yield ""
+    if all(part.value is not None for gap in gaps for part in (gap, gap.adaptive, gap.non_adaptive)):
+        yield "Rounds in the worst case, all proved optimal."
+    else:
+        yield "Rounds in the worst case. A single number is proved optimal; a range is not."
+    for gap in gaps:
+        yield from (f"{gap.instance.name}: {remark}" for remark in _remarks(gap))
+
+
+def _is_hidden(gap: Gap) -> bool:
+    return gap.instance.hide_start and len(gap.instance.starts) != 1
+
+
+def _remarks(gap: Gap) -> Iterator[str]:
+    if stopped := gap.stopped or gap.adaptive.stopped or gap.non_adaptive.stopped:
+        yield f"stopped early ({stopped})."
+    if _is_hidden(gap):
+        given = gap.instance.starts
+        yield f"the start is hidden, so one sequence must serve {output.some(given, 4) if given else 'every start'}."
+    elif len(gap.non_adaptive.instance.starts) != 1:
+        yield "both teachers know the start, and the worst start counts for each."
+    if gap.instance.preference.state_independent:
+        yield f"a {gap.instance.preference.name} learner never gains from adaptivity; try --learner hamming."
+    elif gap.instance.target is None:
+        yield f"no target was given, so this is the widest gap{' found' * bool(gap.stopped)} for any target."
