@@ -2,26 +2,36 @@
 
 It has three tools. It *pins* an edge of the target with an example just inside and one just outside. It *halves* an
 unwanted rectangle until one cell is left, which the learner deletes. And it halves the gap between two parts of the
-target until the learner merges them. `rounds_left` counts what those tools would cost from a hypothesis, and a small
-minimax search over that count picks the tool and finds the examples that do two jobs at once.
+target until the learner merges them. `Estimate` counts what those tools would cost from a hypothesis. A short minimax
+search over that count picks the tool, and finds the examples that do two jobs at once. The search is limited by steps
+and not by the clock, so the teacher is the same on every machine.
 
 Every example contradicts the hypothesis that it answers, so it is new. A learner that keeps to consistent hypotheses
 is therefore taught within as many rounds as there are cells, whatever it prefers.
 """
 
-from collections.abc import Sequence
 from functools import lru_cache
-from math import inf
+from statistics import fmean
+from threading import Lock
 
-from optteach.families.two_rec import Rectangle, TwoRec, TwoRecLearner
+from optteach.families.two_rec import TwoRec, TwoRecLearner
 from optteach.model.bits import members
 from optteach.model.game import Game
 from optteach.model.instance import Instance
 from optteach.model.names import Name
 from optteach.teachers.protocol import Memoryless, Prepared
-from optteach.teachers.rectangles import EDGES, OUTWARD, gaps, grid_of, overlap
+from optteach.teachers.rectangles import EDGES, OUTWARD, gaps, grid_of
+from optteach.teachers.two_rec_estimate import Estimate
 
-DEPTH = 1
+DEEPEN_BELOW = 300
+"""The search looks one round further as long as it has weighed fewer replies than this."""
+MAX_WEIGHED = 1500
+"""Past this many, it tries no further first example."""
+FEW_ERRORS = 16
+"""A hypothesis with no more errors than this has them all tried."""
+MAX_REPLIES = 32
+"""Of more replies to one example than this, an even sample is weighed."""
+MAX_LISTED = 1024
 
 
 @Prepared
@@ -32,92 +42,84 @@ def two_rec_adaptive(instance: Instance) -> Memoryless:
 
 
 class _Planner:
+    """It plans for the 2-Rec learner, whichever learner the instance has."""
+
     def __init__(self, grid: TwoRec, target: Name) -> None:
-        self.grid, self.target, self.goals = grid, target, grid.rectangles(target)
-        self.game = Game(grid, TwoRecLearner(), target)
+        self.grid, self.target, self.estimate = grid, target, Estimate(grid, target)
+        self.moves = TwoRecLearner().compiled(Game(grid, TwoRecLearner(), target))
         self.key_cells = lru_cache(maxsize=1 << 16)(self._key_cells)
-        self.needs = lru_cache(maxsize=1 << 16)(self._needs)
+        self.weighed, self.lock = 0, Lock()
 
-    def example(self, current: Name, shown: int) -> Name | None:
-        def score(column: int) -> tuple[float, float]:
-            after = shown | 1 << column
-            costs = [self.search(reply, after, DEPTH - 1) for reply in self.game.favourites(current, after)]
-            return max(costs), sum(costs) / len(costs)
+    def example(self, current: Name, shown: int) -> Name:
+        """The example with the lowest worst case, and among those the lowest estimate on average."""
+        with self.lock:
+            self.weighed = 0
+            return self.grid.examples[self._best_column(current, shown)]
 
-        return self.grid.examples[min(self.key_cells(current), key=score)]
+    def _best_column(self, current: Name, shown: int) -> int:
+        replies = {column: self._replies(current, shown | 1 << column) for column in self.key_cells(current)}
+        estimates = {column: [self._rounds(h, shown | 1 << column, 0) for h in replies[column]] for column in replies}
+        columns = sorted(replies, key=lambda column: fmean(estimates[column]))
+        best = min(columns, key=lambda column: max(estimates[column]))
+        value, depth = max(estimates[best]), 0
+        while depth < value and self.weighed < DEEPEN_BELOW and len(columns) > 1:
+            depth, value, leader = depth + 1, len(self.grid.examples) + 1, best
+            for column in dict.fromkeys([leader, *columns]):
+                # A tie goes to the lower average, so an example that stands before the best need only equal it.
+                high = value + (columns.index(column) < columns.index(best))
+                if (worst := self._worst(replies[column], shown | 1 << column, depth, 0, high)) < high:
+                    best, value = column, worst
+                if self.weighed > MAX_WEIGHED:
+                    break
+        return best
 
-    def search(self, current: Name, shown: int, depth: int) -> float:
+    def _rounds(self, current: Name, shown: int, depth: int, low: int = 0, high: int = 0) -> int:
+        """The rounds left, looking `depth` ahead. As in alpha-beta, only a value between the limits is exact."""
+        self.weighed += 1
         if current == self.target:
             return 0
         if not depth:
-            return self.rounds_left(current, shown)
-        best = inf
+            return max(1, self.estimate.rounds_left(current, shown))
         for column in self.key_cells(current):
-            after, worst = shown | 1 << column, 0.0
-            for reply in self.game.favourites(current, after):
-                worst = max(worst, self.search(reply, after, depth - 1))
-                if worst >= best:
-                    break
-            best = min(best, worst)
-        return best + 1
+            if high <= max(low, 1):
+                break
+            after = shown | 1 << column
+            high = min(high, 1 + self._worst(self._replies(current, after), after, depth - 1, low - 1, high - 1))
+        return high
 
-    def _key_cells(self, current: Name) -> Sequence[int]:
-        own = self.grid.rectangles(current)
+    def _worst(self, replies: list[Name], shown: int, depth: int, low: int, high: int) -> int:
+        for reply in replies:
+            low = max(low, self._rounds(reply, shown, depth, low, high))
+            if low >= high:
+                break
+        return low
+
+    def _replies(self, current: Name, shown: int) -> list[Name]:
+        """The learner's favourites. A change of subclass can have millions, so they are never all listed."""
+        moves = self.moves
+        found = min(moves.attempt(moves.key(current), shown, shown & -shown, MAX_LISTED), MAX_LISTED)
+        self.weighed += found // 8  # finding them is work too
+        return list(map(moves.name, moves.keys[: found : -(-found // MAX_REPLIES)].tolist()))
+
+    def _key_cells(self, current: Name) -> list[int]:
+        """Of many errors, those where two key lines cross: on and beyond the target's edges, and through the middles.
+
+        There always is one. With as many rectangles as the target or fewer, a wrong hypothesis errs on a pin. With
+        more, it errs in the middle of a rectangle that is clear of the target, or else in the middle of the gap.
+        """
+        grid, own = self.grid, self.grid.rectangles(current)
+        errors = grid.disagreement(current, self.target)
+        if errors.bit_count() <= FEW_ERRORS:
+            return list(members(errors))
         lines: tuple[set[int], set[int]] = set(), set()
         for edge in EDGES:
             axis = edge % 2
-            lines[axis].update(goal[edge] + step for goal in self.goals for step in (0, OUTWARD[edge]))
+            lines[axis].update(
+                goal[edge] + step for goal in grid.rectangles(self.target) for step in (0, OUTWARD[edge])
+            )
             lines[axis].update((box[axis] + box[axis + 2]) // 2 for box in own)
-        if len(own) == 2:
-            for axis, before, after in gaps(*own):
-                lines[axis].add((before[axis + 2] + after[axis]) // 2)
-        rows, cols = self.grid.rows, self.grid.cols
-        line = sum(1 << col for col in lines[1] if 0 <= col < cols)
-        crossings = sum(line << row * cols for row in lines[0] if 0 <= row < rows)
-        return list(members(crossings & self.game.errors(current)))
-
-    def rounds_left(self, current: Name, shown: int) -> float:
-        return min(base + sum(self.pin_cost(pins, shown) for pins in parts) for base, parts in self.needs(current))
-
-    def pin_cost(self, pins, shown):  # type: ignore
-        inside, outside = pins
-        return max(sum(not line & shown for line in lines) for lines in inside) + sum(
-            not line & shown for line in outside
-        )
-
-    def _needs(self, current: Name):  # type: ignore
-        own, goals = self.grid.rectangles(current), self.goals
-        if len(own) == len(goals):
-            return [(0, [self.pins(box, goal, EDGES) for box, goal in zip(order, goals)]) for order in (own, own[::-1])]
-        if len(own) == 1:
-            return [(0, [self.pins(None, goal, EDGES) for goal in goals])]
-        goal = goals[0]
-        plans = [
-            ((b.bottom - b.top + 1).bit_length() + (b.right - b.left + 1).bit_length() - 1, [self.pins(a, goal, EDGES)])
-            for a, b in (own, own[::-1])
-            if not overlap(b, goal)
-        ]
-        if not plans:
-            for axis, before, after in gaps(*own):
-                first, second = list(goal), list(goal)
-                first[axis + 2], second[axis] = before[axis + 2], after[axis]
-                parts = [self.pins(before, Rectangle(*first), EDGES), self.pins(after, Rectangle(*second), EDGES)]
-                plans.append(((after[axis] - before[axis + 2] - 1).bit_length(), parts))
-        return plans
-
-    def pins(self, box, goal, edges):  # type: ignore
-        inside, outside = (set(), set()), []
-        for edge in edges:
-            if box is None or box[edge] != goal[edge]:
-                inside[edge % 2].add(self.line(goal, edge, 0))
-                if line := self.line(goal, edge, OUTWARD[edge]):
-                    outside.append(line)
-        return inside, outside
-
-    def line(self, goal, edge, step):  # type: ignore
-        axis, at = edge % 2, goal[edge] + step
-        if not 0 <= at < (self.grid.rows, self.grid.cols)[axis]:
-            return 0
-        box = list(goal)
-        box[axis] = box[axis + 2] = at
-        return self.grid.cells(str(Rectangle(*box)))
+        for axis, before, after in gaps(own[0], own[-1]):
+            lines[axis].add((before[axis + 2] + after[axis]) // 2)
+        in_row = sum(1 << col for col in lines[1] if 0 <= col < grid.cols)
+        crossings = sum(in_row << row * grid.cols for row in lines[0] if 0 <= row < grid.rows)
+        return list(members(crossings & errors))
