@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from optteach.model.budget import Budget, Progress, TimeLimit, within
 from optteach.model.errors import unknown_name
@@ -12,6 +12,8 @@ from optteach.model.learner import Classical, Global, Preference
 from optteach.model.result import Dimension
 
 ENGINES = ("auto", "search", "cp-sat", "ilp")
+
+_SAME_WORK = {"td-min": "td", "td-mean": "td", "pbtd": "rtd"}
 
 
 class Measure(NamedTuple):
@@ -84,7 +86,7 @@ def applicable(instance: Instance) -> list[str]:
         left_out |= {"pbtd-given"}
     if isinstance(instance.preference, Classical | Global) or instance.costs or cls.has_unknown:
         left_out |= {"adaptive", "non-adaptive", "gap"}
-    if instance.costs or cls.has_unknown:
+    if cls.has_unknown:
         left_out |= {"rtd", "pbtd", "vcd", "nctd", "queries"}
     if cls.codes.max(initial=0) > 1:
         left_out |= {"vcd"}
@@ -104,15 +106,25 @@ def side_by_side(
     for name in names:
         _entry(name)
 
+    jobs: dict[str, list[str]] = {}
+    for name in names:
+        jobs.setdefault(_SAME_WORK.get(name, name), []).append(name)
+
     def solve(budget: Budget) -> dict[str, Dimension]:
-        results, shares = {}, {}
-        for i, name in enumerate(names):
-            shares[name] = budget.remaining / (len(names) - i)
-            results[name] = dimension(instance, name, time_limit=Budget(shares[name], budget), **options)
-        for name in names:
-            if results[name].stopped and not budget.stopped and budget.remaining > shares[name]:
-                results[name] = dimension(instance, name, time_limit=budget, **options)
-        return results
+        results: dict[str, Dimension] = {}
+
+        def run(job: list[str], seconds: float) -> None:
+            results[job[0]] = first = dimension(instance, job[0], time_limit=Budget(seconds, budget), **options)
+            results.update({name: cast(Any, first).as_measure(name) for name in job[1:]})
+
+        shares = []
+        for i, job in enumerate(jobs.values()):
+            shares.append(budget.remaining / (len(jobs) - i))
+            run(job, shares[-1])
+        for job, share in zip(jobs.values(), shares, strict=True):
+            if any(results[name].stopped for name in job) and not budget.stopped and budget.remaining > share:
+                run(job, budget.remaining)
+        return {name: results[name] for name in names}
 
     return within(time_limit, solve)
 

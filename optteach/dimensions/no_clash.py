@@ -2,10 +2,12 @@
 
 A teaching plan has no clash, so `rtd` is the first upper bound. To bring it down to `k`, the hypotheses at the head of
 the plan keep their sets as far as those have at most `k` examples: each such set tells its hypothesis from all later
-ones. Only the rest needs a model, and if it has no teacher, neither has the class. The model has a variable for each
-hypothesis and example, and a clause for each pair. It begins with the closest pairs and gains those that clash.
+ones. Only the rest needs a teacher, and if it has none, neither has the class. A local search tries first. The model
+has a variable for each hypothesis and example, and a clause for each pair: it begins with the closest pairs, and gains
+those that clash.
 """
 
+import logging
 from collections.abc import Iterator
 from typing import TypeAlias
 
@@ -13,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from optteach.cover.watch import watched
+from optteach.dimensions.clash_repair import repaired_teacher
 from optteach.dimensions.recursive import recursive_dimension
 from optteach.dimensions.witnesses import NoClashDimension, counted_class
 from optteach.model.budget import Budget, Stopped
@@ -23,6 +26,9 @@ Flags: TypeAlias = NDArray[np.bool_]
 
 CLOSEST = 32
 """How many pairs each hypothesis brings into the model at a time."""
+MANY = 100
+
+log = logging.getLogger("optteach")
 
 
 def no_clash_dimension(instance: Instance, time_limit: Budget) -> NoClashDimension:
@@ -75,13 +81,28 @@ def counting_bound(codes: Codes, budget: Budget) -> int:
 
 def _teacher(codes: Codes, size: int, budget: Budget) -> Flags | None:
     """For each row, at most `size` examples such that no two rows clash; None if there are no such sets."""
+    sets = repaired_teacher(codes, size, budget)
+    if sets is None:
+        if len(codes) > MANY:
+            log.info("nctd is at most %d; whether %d will do may take long. Ctrl-C gives the bounds.", size + 1, size)
+        return modelled_teacher(codes, size, budget)
+    shown = np.zeros(codes.shape, np.bool_)
+    np.put_along_axis(shown, sets, True, axis=1)
+    return shown
+
+
+def modelled_teacher(codes: Codes, size: int, budget: Budget) -> Flags | None:
+    """The same by CP-SAT. Adding an example makes no clash, so the sets are full."""
     from ortools.sat.python import cp_model
 
     count, width = codes.shape
     model = cp_model.CpModel()
-    for row in range(count):
+    for _ in range(count):
         budget.check()
         model.add(cp_model.LinearExpr.sum([model.new_bool_var("") for _ in range(width)]) == size)
+    solver = cp_model.CpSolver()
+    solver.parameters.num_workers = 1  # more would not repeat their answer
+    solver.parameters.catch_sigint_signal = False
     shown = np.zeros(codes.shape, np.bool_)
     while True:
         clauses = len(model.proto.constraints)
@@ -91,9 +112,6 @@ def _teacher(codes: Codes, size: int, budget: Budget) -> Flags | None:
             model.proto.constraints.add().bool_or.literals.extend(literals.tolist())
         if len(model.proto.constraints) == clauses:
             return shown
-        solver = cp_model.CpSolver()
-        solver.parameters.num_workers = 1
-        solver.parameters.catch_sigint_signal = False
         status = watched(lambda: solver.solve(model), solver.stop_search, budget)
         if status == cp_model.INFEASIBLE:
             return None

@@ -34,6 +34,8 @@ _ENTER, _CHOOSE, _DESCEND, _SOLVED, _FAILED = range(5)
 _BEGIN, _END, _QUERY, _PART, _ROOM, _HINT = range(6)
 """A level of the stack: its slice of the rows, its query, where its next part begins, the largest part that can be
 resolved in time, and the query to try first."""
+_WORKED, _FAILS_AT = -2, -1
+"""An entry of the memory ends, after its key, with a query that worked and a depth that failed."""
 
 
 def query_dimension(instance: Instance, time_limit: Budget) -> QueryDimension:
@@ -77,7 +79,7 @@ class _Search:
         arrays = self._codes, self._order, self._borders, self._stack, self._largest, self._keys, self._memory
         level, step = 0, _ENTER
         while not budget.stopped:
-            level, step = _search(*arrays, self._scratch, depth, level, step)
+            level, step = _search(*arrays, self._scratch, depth, level, step, WORK_PER_CALL)
             if level < 0:
                 return step == _SOLVED
             if glance:
@@ -129,31 +131,31 @@ def _search(
     depth: int,
     level: int,
     step: int,
+    work: int,
 ) -> tuple[int, int]:
-    """Go on from a step at a level. Level -1 is the end.
+    """Go on from a step at a level, for some work. Level -1 is the end.
 
     `largest[level, x]` is the size of the largest part that query `x` leaves, negated once `x` is ruled out there.
     """
-    work = 0
-    while level >= 0 and work < WORK_PER_CALL:
+    while level >= 0 and work > 0:
         frame, sizes, key = stack[level], largest[level], keys[level]
         rows = order[frame[_BEGIN] : frame[_END]]
-        work += len(codes) + len(rows)
+        work -= len(codes) + len(rows)
         if step == _ENTER and len(rows) == 1:
             level, step = level - 1, _SOLVED
         elif step == _ENTER:
-            work += len(rows) * len(codes)
+            work -= len(rows) * len(codes)
             whole = stack[level - 1, _END] - stack[level - 1, _BEGIN] if level else -1
             answers = _survey(codes, rows, largest[max(level - 1, 0)], whole, sizes, key, scratch[0])
             entry = memory[_slot(key, len(memory))]
             known = _holds(entry, key)
-            if (known and entry[-1] >= depth - level) or _too_many(
+            if (known and entry[_FAILS_AT] >= depth - level) or _too_many(
                 sizes, len(rows), answers, depth - level, scratch[0]
             ):
                 level, step = level - 1, _FAILED
             else:
                 frame[_ROOM] = min(len(rows) - 1, _capacity(answers, depth - level - 1))
-                frame[_HINT] = entry[-2] if known else -1
+                frame[_HINT] = entry[_WORKED] if known else -1
                 step = _CHOOSE
         elif step == _FAILED:
             for x in range(len(sizes)):
@@ -163,14 +165,14 @@ def _search(
         elif step == _CHOOSE:
             best = _next_query(sizes, frame[_ROOM], frame[_HINT])
             if best < 0:
-                _entry(memory, key)[-1] = depth - level
+                _remember(memory, key, _FAILS_AT, depth - level)
                 level, step = level - 1, _FAILED
             else:
                 _sort_into_parts(codes[best], rows, scratch)
                 frame[_QUERY], frame[_PART] = best, frame[_BEGIN]
                 step = _DESCEND
         elif frame[_PART] == frame[_END]:
-            _entry(memory, key)[-2] = frame[_QUERY]
+            _remember(memory, key, _WORKED, frame[_QUERY])
             level, step = level - 1, _SOLVED
         else:
             labels, begin = codes[frame[_QUERY]], frame[_PART]
@@ -284,11 +286,11 @@ def _holds(entry: Numbers, key: Numbers) -> bool:
 
 
 @inner
-def _entry(memory: Numbers, key: Numbers) -> Numbers:
-    """The key's entry, which evicts any other in its slot: the key, a query that worked, and a depth that failed."""
-    entry: Numbers = memory[_slot(key, len(memory))]
+def _remember(memory: Numbers, key: Numbers, field: int, value: int) -> None:
+    """Write to the key's entry, which evicts any other in its slot."""
+    entry = memory[_slot(key, len(memory))]
     if not _holds(entry, key):
         for w in range(len(key)):
             entry[w] = key[w]
-        entry[-2], entry[-1] = -1, 0
-    return entry
+        entry[_WORKED], entry[_FAILS_AT] = -1, 0
+    entry[field] = value

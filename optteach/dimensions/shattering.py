@@ -66,24 +66,31 @@ def _shattered(rows: Numbers, columns: int, size: int, budget: Budget) -> list[i
     level = -1
     while True:
         budget.check()
-        outcome, level = _search(rows, order, cuts, candidates, chosen, counters, level)
+        outcome, level = _search(rows, order, cuts, candidates, chosen, counters, level, WORK_PER_CALL)
         if outcome != _PAUSED:
             return chosen.tolist() if outcome == _FOUND else None
 
 
 @kernel
 def _search(
-    rows: Numbers, order: Numbers, cuts: Numbers, candidates: Numbers, chosen: Numbers, counters: Numbers, level: int
+    rows: Numbers,
+    order: Numbers,
+    cuts: Numbers,
+    candidates: Numbers,
+    chosen: Numbers,
+    counters: Numbers,
+    level: int,
+    work: int,
 ) -> tuple[int, int]:
-    """Go on from a level, or begin if that is -1.
+    """Go on for some work from a level, or begin if that is -1.
 
     With `level` examples chosen, cell `i` is the slice of `order` between cuts `i * step` and `(i + 1) * step`, where
     `step` is `2^(size - level)`. Deeper levels only shuffle rows within a cell, so one `order` serves them all.
     """
     size, words = candidates.shape
-    work, fresh = 0, level < 0
+    fresh = level < 0
     level = max(level, 0)
-    while fresh or work < WORK_PER_CALL:
+    while fresh or work > 0:
         if fresh:
             _drop_uneven(rows, order, cuts, candidates[level], size - level, counters)
         left, x = 0, 0
@@ -104,7 +111,7 @@ def _search(
         level += 1
         for w in range(words):
             candidates[level, w] = candidates[level - 1, w]
-        work += len(order) * words
+        work -= len(order) * words
     return _PAUSED, level
 
 

@@ -1,10 +1,10 @@
 """The results of `rtd`, `pbtd`, `vcd`, `nctd` and `queries`. Each witness is the best found, also after a stop."""
 
+import logging
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from optteach.model.errors import InputError
 from optteach.model.hypotheses import HypothesisClass
 from optteach.model.instance import Instance
 from optteach.model.names import Name
@@ -12,11 +12,11 @@ from optteach.model.result import Dimension, by_text, texts
 
 
 def counted_class(instance: Instance, measure: str) -> HypothesisClass:
-    """The table for a measure that counts examples, and so has no meaning for unknown cells or for costs."""
+    """The table for a measure that counts examples and needs every label."""
     cls = instance.cls.listed()
     cls.require_known(measure)
     if instance.costs and set(instance.costs) != {1}:
-        raise InputError(f"{measure} counts examples, so it takes no costs")
+        logging.getLogger("optteach").info("%s counts examples, so their costs play no part.", measure)
     return cls
 
 
@@ -37,6 +37,10 @@ class RecursiveDimension(Witnessed):
     """Every hypothesis, in teaching order, with at most `upper` examples that tell it from all that come after it."""
     core: tuple[Name, ...] = field(repr=False)
     """A subclass in which every hypothesis needs at least `lower` examples."""
+
+    def as_measure(self, measure: str) -> "RecursiveDimension":
+        """The same result under its other name."""
+        return replace(self, measure=measure)
 
     @property
     def preference(self) -> dict[Name, int]:

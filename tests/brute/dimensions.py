@@ -114,3 +114,29 @@ def random_rows(rng, most_rows, most_examples, labels=2):
     return list(dict.fromkeys(tuple(rng.choices(range(labels), weights, k=width)) for _ in range(most_rows)))[
         : rng.randint(1, most_rows)
     ]
+
+
+def check_witness(rows, result):
+    """Assert that a result's witnesses show its bounds. Hypotheses and examples are named by their positions."""
+    if result.measure == "rtd":
+        plan = list(result.plan.items())
+        assert sorted(result.plan) == list(range(len(rows))) and max(len(s) for _, s in plan) == result.upper
+        assert all(differ(rows[h], rows[g], s) for (h, s), (g, _) in combinations(plan, 2))
+        if len(rows) < 100:
+            core = [rows[h] for h in result.core]
+            assert min(teaching_size(row, core) for row in core) >= result.lower
+    elif result.measure == "nctd":
+        assert len(result.teacher) == len(rows) and max(map(len, result.teacher.values())) == result.upper
+        assert all(differ(rows[h], rows[g], s + t) for (h, s), (g, t) in combinations(result.teacher.items(), 2))
+    elif result.measure == "vcd":
+        assert len({tuple(row[x] for x in result.shattered) for row in rows}) == 2**result.lower
+        assert len(result.shattered) == result.lower
+    else:
+        depths = []
+        for h, row in enumerate(rows):
+            node, depth = result.tree[0], 0
+            while node.answers:
+                node, depth = result.tree[dict(node.answers)[row[node.ask]]], depth + 1
+            assert node.hypothesis == h
+            depths.append(depth)
+        assert max(depths) == result.upper

@@ -1,0 +1,103 @@
+"""A local search for a no-clash teacher. It proves nothing, but finds in moments what CP-SAT may search for long.
+
+Each hypothesis in a clash in turn swaps the one example that most lowers the weight of its clashes. If no swap helps,
+those clashes get heavier, until one does.
+"""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from optteach.jit import inner, kernel
+from optteach.model.budget import Budget
+
+Codes: TypeAlias = NDArray[np.int32]
+Numbers: TypeAlias = NDArray[np.int64]
+
+PATIENCE = 300
+"""The search ends after this many rounds without a new low in the number of clashes."""
+MAX_WEIGHTS = 2**22
+"""Past this many pairs, some share a weight."""
+WORK_PER_CALL = 10_000_000
+
+
+def repaired_teacher(codes: Codes, size: int, budget: Budget) -> Numbers | None:
+    """For each row, `size` examples such that no two rows clash, if the search comes upon them."""
+    count, width = codes.shape
+    rng = np.random.default_rng(0)
+    sets = (rng.integers(width, size=(count, 1)) + np.arange(size)) % width
+    weights = np.zeros(min(count**2, MAX_WEIGHTS), np.int32)
+    unsettled, gains = np.ones(count, np.int64), np.empty((size + 1, width), np.int64)
+    rows_per_call = max(1, WORK_PER_CALL // codes.size)
+    fewest, waited = count**2, 0
+    while waited < PATIENCE:
+        clashes, order = 0, rng.permutation(count)
+        for first in range(0, count, rows_per_call):
+            budget.check()
+            clashes += _repair(codes, sets, weights, unsettled, gains, order[first : first + rows_per_call])
+        if not unsettled.any():
+            return sets
+        fewest, waited = (clashes, 0) if 0 < clashes < fewest else (fewest, waited + 1)
+    return None
+
+
+@kernel
+def _repair(codes: Codes, sets: Numbers, weights: Codes, unsettled: Numbers, gains: Numbers, rows: Numbers) -> int:
+    """Give each of some rows its turn, and count the clashes that they had.
+
+    Only its own swap can bring a row into a new clash or draw another in, so it then stays `unsettled` until a turn
+    shows it free. `gains[i, x]` is what swapping its `i`-th example for `x` gains, beyond `gains[-1, x]`.
+    """
+    (count, width), size = codes.shape, sets.shape[1]
+    total = 0
+    for row in rows:
+        if not unsettled[row]:
+            continue
+        for i in range(size + 1):
+            for x in range(width):
+                gains[i, x] = 0
+        clashes = 0
+        for other in range(count):
+            place = _sole_separator(codes, sets, row, other)
+            if place >= 0:
+                weight = 1 + weights[_pair(row, other, count) % len(weights)]
+                loss = weight if place < size else 0
+                for x in range(width):
+                    gains[place, x] += weight * (codes[row, x] != codes[other, x]) - loss
+                clashes += place == size
+        unsettled[row], total = clashes, total + clashes
+        if clashes == 0:
+            continue
+        best, drop, add = -1, 0, 0
+        for turn in range(width):
+            x = (turn + 7 * total + row) % width
+            for i in range(size):
+                if gains[size, x] and gains[i, x] + gains[size, x] > best:
+                    best, drop, add = gains[i, x] + gains[size, x], i, x
+        if best >= 0:
+            sets[row, drop] = add
+        for other in range(count):
+            if _sole_separator(codes, sets, row, other) == size:
+                unsettled[other] = 1
+                weights[_pair(row, other, count) % len(weights)] += best <= 0
+    return total
+
+
+@inner
+def _sole_separator(codes: Codes, sets: Numbers, row: int, other: int) -> int:
+    """The place in the row's set of the one example that parts the two; the set's size if they clash; else -1."""
+    size = place = sets.shape[1]
+    for i in range(size):
+        if codes[row, sets[other, i]] != codes[other, sets[other, i]]:
+            return -1
+        if codes[row, sets[row, i]] != codes[other, sets[row, i]]:
+            if place < size:
+                return -1
+            place = i
+    return -1 if row == other else int(place)
+
+
+@inner
+def _pair(row: int, other: int, count: int) -> int:
+    return min(row, other) * count + max(row, other)
