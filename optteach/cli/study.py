@@ -104,11 +104,12 @@ def export(db: Path, rows: str, out: Path | None) -> None:
     _spare(db, out)
     with Store.existing(db) as store:
         data = records.read(store, moves=rows == "moves")
-    headings = {"moves": records.MoveRow, "tasks": records.TaskRow, "runs": records.RunRow}[rows]._fields
+    headings = {"moves": records.MoveRow._fields, "tasks": records.TaskRow._fields, "runs": records.RunRow._fields}
+    lines = [headings[rows], *getattr(data, rows)]
     if out:
-        write_csv(out, [headings, *getattr(data, rows)])
+        write_csv(out, lines)
     else:
-        click.echo(csv_text([headings, *getattr(data, rows)]).encode(), nl=False)
+        click.echo(csv_text(lines).encode(), nl=False)
 
 
 @command.command()

@@ -1,4 +1,4 @@
-"""What a study found. Every interval takes participants as the independent units, since one person's moves are alike."""
+"""What a study found. Intervals take participants as the independent units, since one person's moves are alike."""
 
 import math
 from collections import Counter, defaultdict

@@ -21,8 +21,8 @@ def write_report(findings: Findings, path: str | os.PathLike[str]) -> None:
     introduction = [
         findings.heading(),
         f"The grid is {design.grid} × {design.grid}. Tasks for each participant: {design.elicitation} of preference "
-        f"elicitation, and {design.teaching} of teaching with a cap of {design.cap} examples. The practice is left out. "
-        "Brackets and ± give 95% intervals, with participants as the independent units.",
+        f"elicitation, and {design.teaching} of teaching with a cap of {design.cap} examples. The practice is left "
+        "out. Brackets and ± give 95% intervals, with participants as the independent units.",
     ]
     sections = [_teachers(findings, who), _preferences(findings, who), _edits(findings, who)]
     page = render(f"Teaching 2-Rec to {who}", introduction, [section for section in sections if section])
@@ -44,9 +44,9 @@ def _teachers(findings: Findings, who: str) -> Section | None:
         "Teachers",
         [
             _table(findings.teacher_table(), f"Teaching tasks of {who}."),
-            "“Examples if reached” flatters a teacher that often hits the cap; the next column counts those tasks at the "
-            "cap, and so is a lower bound. “Ran out” counts the tasks in which the teacher’s sequence ended early and "
-            "unseen cells followed in random order. Unfinished tasks are in no rate or mean.",
+            "“Examples if reached” flatters a teacher that often hits the cap; the next column counts those tasks at "
+            "the cap, and so is a lower bound. “Ran out” counts the tasks in which the teacher’s sequence ended early "
+            "and unseen cells followed in random order. Unfinished tasks are in no rate or mean.",
             Image(success, "The share of ended tasks that reached the target, for each teacher."),
             Image(costs, "The examples that each participant needed, where the target was reached."),
         ],

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import signal
 import socket
 import sqlite3
 from collections.abc import Awaitable, Callable
@@ -24,6 +25,7 @@ from optteach.study.store import Store
 log = logging.getLogger("optteach")
 
 MAX_BODY_BYTES = 4096
+CHECKPOINT_SECONDS = 1.0
 
 _STATIC = Path(__file__).with_name("static")
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
@@ -46,12 +48,14 @@ class GroupCommit:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._waiting: list[tuple[Callable[[], Json], asyncio.Future[Json | Exception]]] = []
+        self._checkpoint_due = False
 
     async def __call__(self, call: Callable[[], Json]) -> Json:
         loop = asyncio.get_running_loop()
         if not self._waiting:
             loop.call_soon(self._commit)
-        self._waiting.append((call, answer := loop.create_future()))
+        answer: asyncio.Future[Json | Exception] = loop.create_future()
+        self._waiting.append((call, answer))
         if isinstance(result := await answer, Exception):
             raise result
         return result
@@ -67,6 +71,14 @@ class GroupCommit:
         for (_, answer), result in zip(batch, results, strict=True):
             if not answer.cancelled():
                 answer.set_result(result)
+        if not self._checkpoint_due:
+            self._checkpoint_due = True
+            asyncio.get_running_loop().call_later(CHECKPOINT_SECONDS, self._checkpoint)
+
+    def _checkpoint(self) -> None:
+        self._checkpoint_due = False
+        with suppress(sqlite3.Error):  # the data is safe without it, and the next commit reports the fault
+            self._store.checkpoint()
 
     def _attempt(self, call: Callable[[], Json]) -> Json | Exception:
         """One call's failure undoes that call alone, but a failure of the database undoes the batch."""
@@ -127,7 +139,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def serve(app: Starlette, listener: socket.socket) -> None:
-    """Answer requests until Ctrl-C. There is no access log, since its lines would hold addresses and ids."""
+    """Answer requests until Ctrl-C or SIGTERM. There is no access log, since its lines would hold addresses and ids."""
     config = uvicorn.Config(
         app,
         access_log=False,
@@ -138,6 +150,7 @@ def serve(app: Starlette, listener: socket.socket) -> None:
         timeout_keep_alive=60,
         timeout_graceful_shutdown=1,
     )
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the caller gets to close the database
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
 

@@ -59,7 +59,7 @@ class Task(NamedTuple):
 
 
 class Round(NamedTuple):
-    """What a participant is shown, and the answer. It is stored before it is shown, and holds all that a task has come to."""
+    """What a participant is shown, and the answer. It is stored before it is shown."""
 
     run: int
     step: int
@@ -133,6 +133,10 @@ class Store:
                 for statement in ("ROLLBACK TO part", "RELEASE part") if nested else ("ROLLBACK",):
                     self._db.execute(statement)
             raise
+
+    def checkpoint(self) -> None:
+        """Move what is in SQLite's side file into the main one, which is all that people tend to copy."""
+        self._db.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
     def find_run(self, key_hash: bytes) -> Run | None:
         """The run that a key opens."""

@@ -141,7 +141,7 @@ def run(data: Path | None, quick: bool) -> Iterator[str]:
         "answers. The page itself allows a move at most every 0.35 s."
     )
     yield ""
-    yield "| Pause before a move | Requests | Median, ms | 95th percentile, ms | Slowest, ms | Moves acknowledged | Lost |"
+    yield "| Pause before a move | Requests | Median, ms | 95th percentile, ms | Slowest, ms | Moves | Lost |"
     yield "| --- | --: | --: | --: | --: | --: | --: |"
     with TemporaryDirectory() as folder:
         for pause in (0.0,) if quick else (0.35, 0.0):

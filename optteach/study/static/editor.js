@@ -10,6 +10,7 @@ const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowR
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 const around = (a, b) => a.map((edge, side) => (side < BOTTOM ? Math.min : Math.max)(edge, b[side]));
+const area = ([top, left, bottom, right]) => (bottom - top + 1) * (right - left + 1);
 const span = (word, from, to) => (from === to ? `${word} ${from + 1}` : `${word}s ${from + 1} to ${to + 1}`);
 
 export const describe = ([top, left, bottom, right]) => `${span("row", top, bottom)}, ${span("column", left, right)}`;
@@ -47,8 +48,9 @@ export class Editor {
     if (newest) drawBox(this.highlight, boxOf(newest), "newest", 0.02);
     for (const cell of cells) drawCell(this.cells, cell).classList.toggle("arriving", !newest || cell === newest);
     this.warn(null);
-    const held = this.rectangles[this.chosen];
-    this.chosen = Math.max(0, rectangles.findIndex((rectangle) => same(rectangle, held)));
+    // The rectangle nearest to the new cell is the likeliest to be edited.
+    const reach = rectangles.map((rectangle) => (newest ? area(around(rectangle, boxOf(newest))) - area(rectangle) : 0));
+    this.chosen = reach.indexOf(Math.min(...reach));
     this.#show(rectangles);
   }
 
@@ -137,7 +139,7 @@ export class Editor {
     const grips = this.rectangles.map(([top, left, bottom, right], index) => {
       const depths = [y - top, x - left, bottom + 1 - y, right + 1 - x];
       const sides = [TOP, LEFT, BOTTOM, RIGHT].filter((side) => depths[side] < GRIP_INSIDE);
-      return { index, sides, depth: Math.min(...depths), area: (bottom - top + 1) * (right - left + 1) };
+      return { index, sides, depth: Math.min(...depths), area: area(this.rectangles[index]) };
     });
     // The smaller goes first, or one that lies within the other could never be reached.
     return grips.filter(({ depth }) => depth > -GRIP_OUTSIDE).sort((a, b) => a.area - b.area)[0];

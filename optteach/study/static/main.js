@@ -7,13 +7,14 @@ import { drawMark, drawStill } from "./picture.js";
 const SETTLE_MS = 350; // a double click must not answer the next round unseen
 const TOOL_KEYS = { a: "add", delete: "delete", backspace: "delete", m: "merge", u: "undo" };
 const PRACTICE = [
-  "A green circle must be inside. Try it: drag the bottom edge of the larger rectangle down over it.",
-  "A blue cross must be outside. Move that rectangle away, or select it and press Delete.",
+  "Try it: drag the bottom edge of the larger rectangle down over the green circle.",
+  "Now a blue cross. Drag that rectangle away from it, or press Delete.",
   "Sometimes a clue fits already. Then you may change your guess or keep it.",
 ];
+// The page does not say that every target is one rectangle, since the learner of the model does not know it either.
 const COMING = {
   elicitation: "Next come short puzzles. Each shows several clues at once, and you update the rectangle as you see fit.",
-  teaching: "In the next game one rectangle is hidden. You get a clue each round, until your guess matches it exactly.",
+  teaching: "The next game hides a shape of one or two rectangles. You get a clue each round, until your guess matches it exactly.",
 };
 
 const $ = (selector) => document.querySelector(selector);
@@ -96,8 +97,8 @@ function enter(latest) {
 }
 
 function showWelcome() {
-  const cells = [[1, 1, true], [2, 3, true], [0, 4, false], [4, 1, false]];
-  drawStill($("#welcome .board"), 5, { cells, rectangles: [[1, 1, 3, 3]] });
+  const cells = [[0, 1, true], [2, 2, true], [5, 4, true], [0, 4, false], [4, 1, false]];
+  drawStill($("#welcome .board"), 6, { cells, rectangles: [[0, 0, 2, 2], [3, 4, 5, 5]] });
   const parts = [[study.elicitation, "short puzzle"], [study.teaching, "game"]].filter(([number]) => number);
   $("#outline").textContent = `After a quick practice you get ${parts.map((part) => count(...part)).join(" and ")}.`;
   $("#privacy").hidden = study.demo;
@@ -110,7 +111,7 @@ function showTask() {
   const [stage, title, prompt] = {
     practice: ["Practice", `Round ${round} of ${PRACTICE.length}`, PRACTICE[round - 1]],
     elicitation: ["Short puzzles", `Puzzle ${number} of ${study.elicitation}`, "Make your guess fit: green circles inside, blue crosses outside. It may fit already."],
-    teaching: [`Game ${number} of ${study.teaching} · up to ${count(study.cap, "clue")}`, `Clue ${round}`, "One rectangle is hidden. Make your guess fit the clues; the newest is on yellow."],
+    teaching: [`Game ${number} of ${study.teaching} · up to ${count(study.cap, "clue")}`, `Clue ${round}`, "Find the hidden shape. Make your guess fit the clues; the newest is on yellow."],
   }[kind];
   $("#stage").textContent = stage;
   $("#title").textContent = title;
@@ -132,7 +133,7 @@ function showPause() {
     elicitation: ["Short puzzles", "All puzzles done", ""],
     teaching: found
       ? [`Game ${number} of ${study.teaching}`, "You found it", `It took ${count(examples, "clue")}.`]
-      : [`Game ${number} of ${study.teaching}`, "Out of clues", "The dashed outline shows the hidden rectangle."],
+      : [`Game ${number} of ${study.teaching}`, "Out of clues", "The dashed outline shows the hidden shape."],
   }[kind];
   $("#pause .eyebrow").textContent = stage;
   $("#pause h1").textContent = title;
