@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from optteach.cli import options
-from optteach.cli.output import Exit, count, progress, say, say_json, table
+from optteach.cli.extras import write_plot
+from optteach.cli.output import Exit, count, note, progress, say, say_json, table
+from optteach.formats.output import whole_file
 from optteach.model.budget import Budget
 from optteach.model.errors import InputError
 
@@ -17,8 +19,6 @@ if TYPE_CHECKING:
     from optteach.teachers.passive import Passive
     from optteach.teachers.simulation import Simulation
     from optteach.teachers.statistics import Summary
-
-CSV_COLUMNS = "class", "teacher", "learner", "start", "target", "outcome", "steps"
 
 
 @click.command("simulate")
@@ -65,8 +65,7 @@ def command(
     On two-rec each learner gets a start with two rectangles and a target with one, unless --start or --target is
     given. --plot draws the runs of a single learner, the costs of several, or cost against size for several classes.
     """
-    from optteach.formats.csv_output import write_csv
-    from optteach.teachers.simulation import simulate, undecided
+    from optteach.teachers.simulation import records, simulate
 
     teachers = {name: _teacher(name) for name in chosen} or None
     problems = []
@@ -74,7 +73,7 @@ def command(
         loaded = options.load_instance(spec, reading, learner=learner, hide_start=hide_start)
         given = {"target": _find(loaded, target), "start": [_find(loaded, start) for start in starts] or None}
         if baselines:
-            undecided(loaded).cls.listed()
+            loaded.cls.listed()
         problems.append((loaded, given))
     simulations, answers, stopped = [], [], False
     for spec, (instance, given) in zip(specs, problems, strict=True):
@@ -91,11 +90,10 @@ def command(
     if as_json:
         say_json(answers if len(answers) > 1 else answers[0])
     if csv:
-        write_csv(csv, [CSV_COLUMNS, *([row[key] for key in CSV_COLUMNS] for s in simulations for row in s.rows())])
-    if plot:
-        from optteach.plots.figures import plot as draw
-
-        draw(simulations, plot)
+        with whole_file(csv) as draft:
+            draft.write_text(records(simulations), encoding="utf-8", newline="")
+        note(f"Wrote {csv}")
+    write_plot(simulations, plot)
     raise click.exceptions.Exit(Exit.STOPPED if stopped else Exit.PROVED)
 
 

@@ -107,7 +107,8 @@ class _Grower:
         if self.instance:
             mask = self.instance.mask(shown)
             held = [h for h in held if not self.instance.game.errors(h) & mask]
-        return [_Branch(h, options[h], shown) for h in sorted(held[::-1], key=lambda h: self.rounds[options[h]])]
+        held.sort(key=lambda h: -self.rounds[options[h]])
+        return [_Branch(h, options[h], shown) for h in reversed(held)]
 
 
 def _place(branch: _Branch, row: int) -> int:

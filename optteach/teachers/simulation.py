@@ -12,10 +12,11 @@ from random import Random
 from typing import Any, Literal, TypeAlias
 
 from optteach.families.two_rec import TwoRec, two_rec
+from optteach.formats.csv_output import csv_text
 from optteach.model.budget import Budget, Progress, Stopped, TimeLimit, within
 from optteach.model.errors import InputError, unknown_name
 from optteach.model.instance import Instance, Start, as_instance
-from optteach.model.learner import Preference
+from optteach.model.learner import Classical, Preference
 from optteach.model.names import Name, tell_apart
 from optteach.teachers import catalogue
 from optteach.teachers.evaluation import Step
@@ -169,6 +170,12 @@ def simulate(
     return within(time_limit, body)
 
 
+def records(simulations: Iterable[Simulation]) -> str:
+    """Every run as a line of spreadsheet-safe CSV."""
+    columns = "class", "teacher", "learner", "start", "target", "outcome", "steps"
+    return csv_text([columns, *([row[key] for key in columns] for one in simulations for row in one.rows())])
+
+
 def teach(lesson: Lesson, rng: Random, budget: Budget, noise: float = 0.0, max_steps: int | None = None) -> Run:
     """Play a lesson to its end against one simulated learner."""
     instance, start = lesson.tutor.instance, lesson.current
@@ -178,7 +185,7 @@ def teach(lesson: Lesson, rng: Random, budget: Budget, noise: float = 0.0, max_s
         if lesson.example is None or len(path) == max_steps:
             return Run(start, tuple(path), "ran-out" if lesson.example is None else "step-cap", instance)
         shown, mask, _ = lesson.onward
-        if noise and rng.random() < noise:
+        if isinstance(game.learner, Classical) or (noise and rng.random() < noise):
             reply = instance.cls.sample(game.target, mask, rng)
         else:
             reply = rng.choice(game.favourites(lesson.current, mask))

@@ -23,6 +23,11 @@ class Summary:
     worst: float | None
     """The largest value."""
 
+    @property
+    def margin(self) -> float | None:
+        """Half the width of the interval."""
+        return (self.interval[1] - self.interval[0]) / 2 if self.interval else None
+
     def to_dict(self) -> dict[str, Any]:
         """The summary as JSON."""
         return {"mean": self.mean, "interval": self.interval and list(self.interval), "worst": self.worst}
@@ -30,7 +35,7 @@ class Summary:
     def __str__(self) -> str:
         if self.mean is None:
             return "none"
-        return f"{self.mean:.1f}" + (f" ± {self.interval[1] - self.mean:.1f}" if self.interval else "")
+        return f"{self.mean:.1f}" + (f" ± {self.margin:.1f}" if self.interval else "")
 
 
 def summarise(values: Iterable[float]) -> Summary:

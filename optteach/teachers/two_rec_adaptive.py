@@ -23,9 +23,9 @@ from optteach.teachers.protocol import Memoryless, Prepared
 from optteach.teachers.rectangles import EDGES, OUTWARD, gaps, grid_of
 from optteach.teachers.two_rec_estimate import Estimate
 
-DEEPEN_BELOW = 300
+DEEPEN_BELOW = 150
 """The search looks one round further as long as it has weighed fewer replies than this."""
-MAX_WEIGHED = 1500
+MAX_WEIGHED = 800
 """Past this many, it tries no further first example."""
 FEW_ERRORS = 16
 """A hypothesis with no more errors than this has them all tried."""

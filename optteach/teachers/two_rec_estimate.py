@@ -3,7 +3,7 @@
 | The learner holds | Plan | Examples |
 | --- | --- | --- |
 | as many rectangles as the target | Pin each wrong edge | Two for each, less those that are shown or shared |
-| two, one of them clear of a single target | Halve that one, then pin the other | `⌊log₂ a⌋ + ⌊log₂ b⌋ + 1` for `a × b` |
+| two, one of them clear of a single target | Halve it, pin the other | `⌊log₂ a⌋ + ⌊log₂ b⌋ + 1` for `a × b` |
 | two, both on a single target | Pin their outer edges, then halve the gap | `⌊log₂ g⌋ + 1` for `g` lines |
 | one, where the target has two | Pin every edge | As above |
 """
@@ -77,7 +77,7 @@ class Estimate:
         return pins
 
     def _make_line(self, goal: Rectangle, axis: int, at: int) -> int:
-        """The part of a row or column that a rectangle spans; none if it is off the grid, whose border pins for free."""
+        """The part of a row or column that a rectangle spans; none off the grid, whose border pins for free."""
         if not 0 <= at < (self._grid.rows, self._grid.cols)[axis]:
             return 0
         return self._grid.cells(str(goal._replace(left=at, right=at) if axis else goal._replace(top=at, bottom=at)))
