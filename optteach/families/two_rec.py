@@ -1,14 +1,14 @@
 """2-Rec: one rectangle on a grid (H¹), or two that an empty row or column separates (H²).
 
-The class is never listed unless a caller asks. Its learner stays if it can; else from H² it deletes a one-cell rectangle
-or merges two over a thin gap; else it moves the fewest edges; and only then changes its number of rectangles.
+The class is never listed unless a caller asks. Its learner stays if it can; else from H² it deletes a one-cell
+rectangle or merges two over a thin gap; else it moves the fewest edges; and only then changes its number of rectangles.
 """
 
 import re
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
-from math import comb
+from math import comb, isqrt
 from random import Random
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -20,7 +20,7 @@ from optteach.model.errors import InputError
 from optteach.model.game import Game
 from optteach.model.hypotheses import HypothesisClass, HypothesisSpace, check_cells
 from optteach.model.instance import Instance
-from optteach.model.learner import Learner
+from optteach.model.learner import Learner, Ranks
 from optteach.model.names import Name
 
 if TYPE_CHECKING:
@@ -63,7 +63,8 @@ class TwoRec(HypothesisSpace):
         self.examples = tuple(f"{r},{c}" for r in range(rows) for c in range(cols))
         # Pairs apart by rows, plus pairs apart by columns, less those apart by both.
         spans, pairs = [comb(n + 1, 2) for n in (rows, cols)], [comb(n + 1, 4) for n in (rows, cols)]
-        self.size = spans[0] * spans[1] + pairs[0] * spans[1] ** 2 + pairs[1] * spans[0] ** 2 - 2 * pairs[0] * pairs[1]
+        self._singles = spans[0] * spans[1]
+        self.size = self._singles + pairs[0] * spans[1] ** 2 + pairs[1] * spans[0] ** 2 - 2 * pairs[0] * pairs[1]
         self.rectangles = lru_cache(maxsize=1 << 18)(self._parse)
         """The rectangles of a hypothesis, in order."""
         self._local = threading.local()
@@ -77,11 +78,7 @@ class TwoRec(HypothesisSpace):
 
     def cells(self, hypothesis: Name) -> int:
         """The mask of the cells inside."""
-        line, mask = (1 << self.cols) - 1, 0
-        for top, left, bottom, right in self.rectangles(hypothesis):
-            row_starts = ((1 << (bottom + 1) * self.cols) - (1 << top * self.cols)) // line
-            mask |= row_starts * ((2 << right) - (1 << left))
-        return mask
+        return sum(map(self._cells, self.rectangles(hypothesis)))
 
     def row(self, hypothesis: Name) -> NDArray[Any]:
         words = to_words(self.cells(hypothesis), word_count(len(self.examples)))
@@ -100,27 +97,20 @@ class TwoRec(HypothesisSpace):
 
     def draw(self, rng: Random, parts: int | None = None) -> str:
         """A uniformly drawn hypothesis of one rectangle, of two, or (None) of the whole class."""
-        singles = comb(self.rows + 1, 2) * comb(self.cols + 1, 2)
-        if parts is None:
-            parts = 1 if rng.randrange(self.size) < singles else 2
-        if parts == 2 and self.size == singles:
-            raise InputError(f"two rectangles do not fit on a {self.rows} x {self.cols} grid")
-        while True:
-            drawn = [self._draw_rectangle(rng) for _ in range(parts)]
-            if parts == 1 or drawn[0].apart(drawn[1]):
-                return self.name(drawn)
+        return self.name(self._draw(rng, parts))
 
     def sample(self, target: Name, shown: int, rng: Random) -> Name:
         """By rejection while the version space is large, from a list once it is small. Both are uniform."""
-        moves = self.moves(target)
+        moves, cells = self.moves(target), self.cells(target)
+        room = 256
         while True:
-            for _ in range(len(moves.keys) // 500):
-                if not self.disagreement(drawn := self.draw(rng), target) & shown:
-                    return drawn
-            found = moves.attempt(moves.key(target), shown, 0)
-            if found <= len(moves.keys):
+            for _ in range(room // 256):
+                drawn = self._draw(rng, None)
+                if not (sum(map(self._cells, drawn)) ^ cells) & shown:
+                    return self.name(drawn)
+            if (found := moves.attempt(moves.key(target), shown, 0, room)) <= room:
                 return moves.name(int(moves.keys[rng.randrange(found)]))
-            moves.grow()
+            room *= 4
 
     def rivals(self, target: Name, shown: int) -> list[Name]:
         """Those that differ from the target in one cell or one line come first, as they say the most."""
@@ -128,8 +118,8 @@ class TwoRec(HypothesisSpace):
         if near:
             return near
         moves = self.moves(target)
-        found = min(moves.attempt(moves.key(target), shown, 0), len(moves.keys))
-        return list(map(moves.name, moves.keys[1 : min(found, 1000)].tolist()))
+        found = min(moves.attempt(moves.key(target), shown, 0, 1000), 1000)
+        return list(map(moves.name, moves.keys[1:found].tolist()))
 
     def listed(self) -> HypothesisClass:
         return self._table
@@ -145,8 +135,7 @@ class TwoRec(HypothesisSpace):
     @cached_property
     def _table(self) -> HypothesisClass:
         check_cells(self.size, len(self.examples))
-        spans = [[(a, b) for a in range(n) for b in range(a, n)] for n in (self.rows, self.cols)]
-        singles = sorted(Rectangle(top, left, bottom, right) for top, bottom in spans[0] for left, right in spans[1])
+        singles = sorted(map(self._rectangle, range(self._singles)))
         names = list(map(str, singles))
         cells = np.array([self.row(name) for name in names])
         pairs = [(i, j) for i, a in enumerate(singles) for j in range(i + 1, len(singles)) if a.apart(singles[j])]
@@ -172,9 +161,24 @@ class TwoRec(HypothesisSpace):
             raise InputError(f"{rectangles[0]} and {rectangles[1]} need an empty row or column between them")
         return tuple(sorted(rectangles))
 
-    def _draw_rectangle(self, rng: Random) -> Rectangle:
-        (top, below), (left, beyond) = (sorted(rng.sample(range(n + 1), 2)) for n in (self.rows, self.cols))
-        return Rectangle(top, left, below - 1, beyond - 1)
+    def _cells(self, box: Rectangle) -> int:
+        row_starts = ((1 << (box.bottom + 1) * self.cols) - (1 << box.top * self.cols)) // ((1 << self.cols) - 1)
+        return row_starts * ((2 << box.right) - (1 << box.left))
+
+    def _draw(self, rng: Random, parts: int | None) -> list[Rectangle]:
+        if parts is None:
+            parts = 1 if rng.randrange(self.size) < self._singles else 2
+        if parts == 2 and self.size == self._singles:
+            raise InputError(f"two rectangles do not fit on a {self.rows} x {self.cols} grid")
+        while True:
+            drawn = [self._rectangle(rng.randrange(self._singles)) for _ in range(parts)]
+            if parts == 1 or drawn[0].apart(drawn[1]):
+                return drawn
+
+    def _rectangle(self, number: int) -> Rectangle:
+        """The rectangles, numbered from 0."""
+        (top, bottom), (left, right) = map(_span, divmod(number, comb(self.cols + 1, 2)))
+        return Rectangle(top, left, bottom, right)
 
     def _neighbours(self, hypothesis: Name) -> Iterator[str]:
         """The hypotheses with one edge moved by one, one more cell, or one line taken out."""
@@ -203,6 +207,12 @@ class TwoRec(HypothesisSpace):
         return f"TwoRec({self.rows}, {self.cols})"
 
 
+def _span(number: int) -> tuple[int, int]:
+    """The intervals (0, 0), (0, 1), (1, 1), (0, 2), ..., numbered from 0."""
+    last = (isqrt(8 * number + 1) - 1) // 2
+    return number - last * (last + 1) // 2, last
+
+
 def _shortcuts(a: Rectangle, b: Rectangle) -> Iterator[Rectangle]:
     for kept, deleted in ((a, b), (b, a)):
         if deleted[:2] == deleted[2:]:
@@ -219,20 +229,24 @@ class TwoRecLearner(Learner):
     def favourites(self, game: Game, current: Name, shown: int) -> Sequence[Name]:
         if not game.errors(current) & shown:
             return (current,)
-        moves = _grid(game).moves(game.target)
+        moves = _grid(game.cls).moves(game.target)
         found = moves.ask(moves.key(current), shown, shown & -shown)
         return list(map(moves.name, moves.keys[:found].tolist()))
+
+    def ranks(self, cls: HypothesisSpace, current: int) -> Ranks:
+        grid, names = _grid(cls), cls.listed().hypotheses
+        return np.array([grid.sigma(names[current], candidate) for candidate in names])
 
     def compiled(self, game: Game) -> "TwoRecMoves":
         from optteach.families.two_rec_compiled import TwoRecMoves
 
-        return TwoRecMoves(_grid(game), game.target)
+        return TwoRecMoves(_grid(game.cls), game.target)
 
 
-def _grid(game: Game) -> TwoRec:
-    if not isinstance(game.cls, TwoRec):
+def _grid(cls: HypothesisSpace) -> TwoRec:
+    if not isinstance(cls, TwoRec):
         raise InputError("the 2-Rec learner works on the two-rec family only")
-    return game.cls
+    return cls
 
 
 def two_rec(rows: int, cols: int | None = None) -> Instance:

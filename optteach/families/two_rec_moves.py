@@ -22,9 +22,8 @@ OTHER_SUBCLASS = 10
 @inner
 def _cells(grid: Grid, top: int, left: int, bottom: int, right: int) -> Mask:
     rows, _, table = grid
-    band: Mask = get(table, bottom + 2) & ~get(table, top + 1)
-    band &= get(table, rows + right + 3) & ~get(table, rows + left + 2)
-    return band
+    band = get(table, bottom + 2) & ~get(table, top + 1)
+    return band & get(table, rows + right + 3) & ~get(table, rows + left + 2)
 
 
 @inner
@@ -82,7 +81,7 @@ def _offer(out: Out, found: int, key: int, errors: Mask, wanted: Mask) -> int:
 
 @inner
 def _differences(grid: Grid, cells: Mask) -> Mask:
-    target: Mask = get(grid[2], 0)
+    target = get(grid[2], 0)
     return (cells | target) & ~(cells & target)
 
 

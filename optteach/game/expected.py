@@ -12,7 +12,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
-from typing import NamedTuple
+from heapq import heapreplace
+from math import lcm
 
 import numpy as np
 
@@ -31,7 +32,7 @@ from optteach.model.names import Name
 from optteach.model.policy import Node, Policy
 from optteach.model.result import AdaptiveResult, Number
 
-MAX_REPLIES = 40_000_000
+MAX_REPLIES = 15_000_000
 PATIENCE = 20_000
 """The replies after which a policy is made ready, in case the search is stopped."""
 
@@ -41,24 +42,45 @@ class State:
     hypothesis: Name
     shown: int
     value: Fraction = Fraction(1)
-    rough: float = 1.0
-    """The value as a float, to pass over examples that are clearly worse."""
+    changes: int = 0
+    """How often the value has risen."""
     solved: bool = False
-    exits: list["Move"] = field(default_factory=list)
-    """The examples that shrink the version space; none until the state is opened."""
-    repeat: "Move | None" = None
-    choice: "Move | None" = None
+    exits: list[tuple[float, Fraction, int, "Draw"]] = field(default_factory=list)
+    """Once the state is opened, a heap of the examples that shrink the version space, by their last known cost."""
+    repeat: "Draw | None" = None
+    choice: "Draw | None" = None
     visited: int = 0
 
+    def best_exit(self) -> tuple[Fraction, "Draw"]:
+        """Costs only rise, so the cheapest entry is the best as soon as it is up to date."""
+        while True:
+            _, known, example, draw = self.exits[0]
+            if (cost := draw.cost()) is known:
+                return cost, draw
+            heapreplace(self.exits, (float(cost), cost, example, draw))
 
-class Move(NamedTuple):
-    example: int
-    replies: Sequence[Name]
-    states: list[State]
-    """Where the replies other than the target lead."""
+
+class Draw:
+    """The learner's favourites in one version space. All examples and states that lead to the same ones share it."""
+
+    __slots__ = ("_changes", "_cost", "replies", "states")
+
+    def __init__(self, replies: Sequence[Name], states: list[State]) -> None:
+        self.replies = replies
+        self.states = states
+        """Where the replies other than the target lead."""
+        self._changes, self._cost = -1, Fraction(1)
 
     def cost(self) -> Fraction:
-        return 1 + Fraction(sum(state.value for state in self.states), len(self.replies))
+        if (changes := sum([state.changes for state in self.states])) != self._changes:
+            self._changes, self._cost = changes, self.cost_with([state.value for state in self.states])
+        return self._cost
+
+    def cost_with(self, values: list[Fraction]) -> Fraction:
+        """One round, plus the mean of the values, in which the target counts 0."""
+        unit = lcm(*[value.denominator for value in values])
+        total = sum([value.numerator * (unit // value.denominator) for value in values])
+        return Fraction(total + unit * len(self.replies), unit * len(self.replies))
 
 
 class ExpectedSearch:
@@ -68,6 +90,7 @@ class ExpectedSearch:
         self.replies = self.passes = 0
         self.closure = cache(self._closure)
         self._alike: dict[int, State] = {}
+        self._draw = cache(self._new_draw)
         self.roots = {h: None if h == game.target else self._state(h, self.closure(0)) for h in starts}
 
     def run(self, replies: int = MAX_REPLIES) -> bool:
@@ -87,7 +110,8 @@ class ExpectedSearch:
         nodes = []
         for state in order:
             assert state.choice
-            example, replies, states = state.choice
+            example = next(members(state.shown)) if state.choice is state.repeat else state.exits[0][2]
+            replies, states = state.choice.replies, state.choice.states
             for after in states:
                 if index.setdefault(after, len(order)) == len(order):
                     order.append(after)
@@ -111,12 +135,15 @@ class ExpectedSearch:
             self.states[h, shown] = state
         return state
 
-    def _move(self, h: Name, shown: int, x: int) -> Move:
+    def _after(self, h: Name, shown: int) -> Draw:
         self.budget.check()
-        after = self.closure(shown | 1 << x)
-        replies = self.game.favourites(h, after)
-        self.replies += len(replies) + 4
-        return Move(x, replies, [self._state(g, after) for g in replies if g != self.game.target])
+        self.replies += 1
+        shown = self.closure(shown)
+        return self._draw(tuple(self.game.favourites(h, shown)), shown)
+
+    def _new_draw(self, replies: Sequence[Name], shown: int) -> Draw:
+        self.replies += len(replies)
+        return Draw(replies, [self._state(g, shown) for g in replies if g != self.game.target])
 
     def _open(self, state: State) -> list[State]:
         """Open a state and all that repeats lead to, and return those that are unsolved."""
@@ -124,8 +151,9 @@ class ExpectedSearch:
         for member in group:
             h, shown = member.hypothesis, member.shown
             if not member.exits:
-                member.repeat = self._move(h, shown, next(members(shown))) if shown else None
-                member.exits = [self._move(h, shown, x) for x in members(self.game.everything & ~shown)]
+                member.repeat = self._after(h, shown) if shown else None
+                draws = ((x, self._after(h, shown | 1 << x)) for x in members(self.game.everything & ~shown))
+                member.exits = sorted((float(cost := draw.cost()), cost, x, draw) for x, draw in draws)
             for other in member.repeat.states if member.repeat else ():
                 if not other.solved and other not in seen:
                     seen.add(other)
@@ -152,22 +180,20 @@ class ExpectedSearch:
         """Give each state its best exit, then let those repeat that gain by it, until none does."""
         values = {}
         for state in group:
-            rough = [sum(after.rough for after in move.states) / len(move.replies) for move in state.exits]
-            near = min(rough) * (1 + 1e-6)  # far more than the floats can be off
-            options = [(move.cost(), move) for move, cost in zip(state.exits, rough, strict=True) if cost <= near]
-            values[state], state.choice = min(options, key=lambda option: option[0])
-        repeating: dict[State, Move] = {}
-        while gains := {
-            state: move
-            for state in group
-            if (move := state.repeat)
-            and state not in repeating
-            and 1 + Fraction(sum(values.get(s, s.value) for s in move.states), len(move.replies)) < values[state]
-        }:
+            values[state], state.choice = state.best_exit()
+        repeating: dict[State, Draw] = {}
+        while len(group) > 1 or (group[0].repeat and group[0].repeat.replies != (group[0].hypothesis,)):
+            draws = {state.repeat for state in group if state.repeat}
+            costs = {draw: draw.cost_with([values.get(s, s.value) for s in draw.states]) for draw in draws}
+            gains = {s: s.repeat for s in group if s.repeat and costs[s.repeat] < values[s]}
+            if not gains:
+                break
             repeating |= gains
             values |= _repeat_values(repeating, values, self.budget)
         for state, value in values.items():
-            state.value, state.rough, state.choice = value, float(value), repeating.get(state, state.choice)
+            state.choice = repeating.get(state, state.choice)
+            if value != state.value:
+                state.value, state.changes = value, state.changes + 1
 
 
 def _unsolved_exits(group: list[State]) -> Iterator[State]:
@@ -177,11 +203,11 @@ def _unsolved_exits(group: list[State]) -> Iterator[State]:
 
 
 def _repeat_values(
-    repeating: dict[State, Move], values: dict[State, Fraction], budget: Budget
+    repeating: dict[State, Draw], values: dict[State, Fraction], budget: Budget
 ) -> dict[State, Fraction]:
     """The values of the states that repeat, given those of the others."""
-    successors = {s: [*move.states, *[None] * (len(move.replies) - len(move.states))] for s, move in repeating.items()}
-    others = {s: values.get(s, s.value) for move in repeating.values() for s in move.states if s not in repeating}
+    successors = {s: [*draw.states, *[None] * (len(draw.replies) - len(draw.states))] for s, draw in repeating.items()}
+    others = {s: values.get(s, s.value) for draw in repeating.values() for s in draw.states if s not in repeating}
     solved = expected_steps(successors, budget, others)
     return {state: value for state in repeating if (value := solved[state]) is not None}
 
@@ -212,8 +238,14 @@ def expected_policy(instance: Instance, budget: Budget) -> AdaptiveResult:
     if not stopped:
         policy, upper = search.policy(), values[start]
     return AdaptiveResult(
-        lower=values[start], upper=upper, stopped=stopped, instance=instance, objective="expected", start=start, policy=policy
-    )  # fmt: skip
+        lower=values[start],
+        upper=upper,
+        stopped=stopped,
+        instance=instance,
+        objective="expected",
+        start=start,
+        policy=policy,
+    )
 
 
 def _stand_in(instance: Instance, budget: Budget) -> tuple[Policy | None, Number | None]:

@@ -8,7 +8,6 @@ from optteach.jit.masks import get, mask_dtype, put, to_array, width
 from optteach.jit.moves import NOT_READY, Moves
 from optteach.model.bits import members, pack
 from optteach.model.budget import Budget
-from optteach.model.errors import InputError
 from optteach.model.game import Game
 from optteach.model.learner import RankedLearner
 from optteach.model.names import Name
@@ -26,8 +25,8 @@ def moves_of(game: Game, budget: Budget) -> Moves:
 class RankedMoves(Moves):
     """Scans the listed class in the learner's order. An order is fetched when first needed, and the oldest is dropped.
 
-    `numbers` holds the size of the class, where each hypothesis's order starts (0: not fetched), and the orders. An entry
-    is twice a hypothesis's position, plus one if it is the last of its tier.
+    `numbers` holds the size of the class, where each hypothesis's order starts (0: not fetched), and the orders. An
+    entry is twice a hypothesis's position, plus one if it is the last of its tier.
     """
 
     def __init__(self, game: Game, learner: RankedLearner) -> None:

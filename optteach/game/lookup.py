@@ -4,10 +4,9 @@ A kernel that needs Python (for the clock, the learner or memory) notes why and 
 the root, and the facts that it has stored take it straight back to where it was.
 """
 
-import numpy as np
 
 from optteach.game.tables import BLOCKS, FACTS, HYPOTHESES, LEARNER, REPLIES, ROOM, STUCK, SURVIVES, WINS, Tables
-from optteach.jit import inner
+from optteach.jit import inner, integer
 from optteach.jit.masks import Mask, count, digest, empty, first, get, only, put, read, write
 from optteach.jit.moves import call
 
@@ -18,7 +17,7 @@ NONE = -1
 @inner
 def _slot(t: Tables, key: int) -> int:
     last = len(t.hypothesis_slots) - 1
-    slot: int = digest(empty(read(t.state[0].everything)), key) & last
+    slot = digest(empty(read(t.state[0].everything)), key) & last
     while t.hypothesis_slots[slot] and t.hypotheses[t.hypothesis_slots[slot]].key != key:
         slot = (slot + 1) & last
     return slot
@@ -47,7 +46,7 @@ def number(t: Tables, key: int, errors: Mask) -> int:
         state.used[HYPOTHESES] = state.indexed = h + 1
         t.hypothesis_slots[slot], t.hypotheses[h].key = h, key
         write(t.hypotheses[h].errors, errors)
-    return np.int64(t.hypothesis_slots[slot])  # type: ignore[return-value]
+    return integer(t.hypothesis_slots[slot])
 
 
 @inner
@@ -92,14 +91,14 @@ def block(t: Tables, h: int, base: Mask, wanted: Mask) -> tuple[int, int]:
 def _ask(t: Tables, key: int, base: Mask, wanted: Mask) -> int:
     state = t.state[0]
     if state.answered >= 0 and state.asked == key and get(t.masks, 0) == base and get(t.masks, 1) == wanted:
-        return state.answered  # type: ignore[no-any-return]
+        return integer(state.answered)
     state.asked, state.answered = key, NONE
     put(t.masks, 0, base)
     put(t.masks, 1, wanted)
     if not state.function:
         return NONE
-    masks, keys = np.int64(t.masks.ctypes.data), np.int64(t.keys.ctypes.data)
-    return call((state.function, state.numbers, state.table, key, masks, keys, len(t.keys)))  # type: ignore[no-any-return]
+    masks, keys = integer(t.masks.ctypes.data), integer(t.keys.ctypes.data)
+    return integer(call((state.function, state.numbers, state.table, key, masks, keys, len(t.keys))))
 
 
 @inner
@@ -161,7 +160,7 @@ def recall(t: Tables, h: int, kind: int, shown: Mask, rounds: int) -> int:
 def learn(t: Tables, h: int, kind: int, rounds: int, needs: Mask, avoids: Mask) -> int:
     """Store a fact in place of those that it implies. Returns where, or `NONE` if there is no room."""
     state, own = t.state[0], t.hypotheses[h]
-    start, size = np.int64(own.start[kind]), np.int64(own.size[kind])
+    start, size = integer(own.start[kind]), integer(own.size[kind])
     if size == own.room[kind]:
         room = max(2, 2 * size)
         if state.used[FACTS] + room > len(t.facts):
@@ -169,7 +168,7 @@ def learn(t: Tables, h: int, kind: int, rounds: int, needs: Mask, avoids: Mask) 
             return NONE
         own.start[kind], own.room[kind] = state.used[FACTS], room
         state.used[FACTS] += room
-    place = np.int64(own.start[kind])
+    place = integer(own.start[kind])
     for i in range(start, start + size):
         fact = t.facts[i]
         stronger = fact.rounds < rounds if kind == WINS else fact.rounds > rounds
@@ -185,4 +184,4 @@ def learn(t: Tables, h: int, kind: int, rounds: int, needs: Mask, avoids: Mask) 
     write(fact.needs, needs)
     write(fact.avoids, avoids)
     state.work -= 1 + size // 4096
-    return place  # type: ignore[return-value]
+    return place

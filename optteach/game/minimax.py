@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from optteach.game.lookup import NONE, TARGET, block, favourites, learn, number, recall, reindex
 from optteach.game.tables import PAUSE, SURVIVES, SUSPENDED, WINS, Tables
-from optteach.jit import ZERO, inner, kernel
+from optteach.jit import ZERO, inner, integer, kernel
 from optteach.jit.masks import Mask, Masks, count, empty, first, get, only, read
 
 FOREVER = 1 << 30
@@ -24,7 +24,7 @@ FOREVER = 1 << 30
 
 @kernel
 def adaptive(t: Tables, keys: NDArray[np.int64], masks: Masks, rounds: int) -> tuple[int, int]:
-    """`play` from `keys[0]`, whose errors are `masks[1]`, after `masks[0]`. A winning example goes to `path[rounds]`."""
+    """`play` from `keys[0]`, with the errors `masks[1]`, after `masks[0]`. The example goes to `path[rounds]`."""
     reindex(t)
     h, shown = number(t, keys[0], get(masks, 1)), get(masks, 0)
     if h == NONE:
@@ -49,7 +49,7 @@ def play(t: Tables, h: int, shown: Mask, rounds: int) -> tuple[int, int, Mask, M
     for kind in (SURVIVES, WINS):
         i = recall(t, h, kind, shown, rounds)
         if i != NONE:
-            return kind, np.int64(t.facts[i].rounds), read(t.facts[i].needs), read(t.facts[i].avoids)  # type: ignore[return-value]
+            return kind, integer(t.facts[i].rounds), read(t.facts[i].needs), read(t.facts[i].avoids)
     suspended = SUSPENDED, ZERO, nothing, nothing
     if state.work < 0:
         state.why = PAUSE
@@ -69,11 +69,11 @@ def play(t: Tables, h: int, shown: Mask, rounds: int) -> tuple[int, int, Mask, M
         # A win needs some listed reply to stay consistent, or the learner could move to one that was not searched.
         slowest, win_avoids, anchor = ZERO, nothing, ~nothing
         for i in range(start, stop):
-            g, after = np.int64(t.replies[i].hypothesis), read(t.replies[i].after)
+            g, after = integer(t.replies[i].hypothesis), read(t.replies[i].after)
             errors = read(t.hypotheses[g].errors)
             if not after & x or errors & shown:
                 continue
-            outcome, bound, its_needs, its_avoids = play(t, g, shown | x, rounds - 1)  # type: ignore[arg-type]
+            outcome, bound, its_needs, its_avoids = play(t, g, shown | x, rounds - 1)
             if outcome == SUSPENDED:
                 return suspended
             if outcome == SURVIVES:

@@ -50,7 +50,7 @@ class Search:
         return answer is not None and answer.wins
 
     def adaptive(self, hypothesis: Name, shown: int, rounds: int, slices: float = math.inf) -> Answer | None:
-        """The same, with the bound that was proved and the first example. None if `slices` of work did not settle it."""
+        """The same, with the bound that was proved and the first example. None if `slices` of work were too few."""
         return self._ask(minimax.adaptive, [hypothesis], shown, rounds, slices, 1)
 
     def non_adaptive(self, held: Sequence[Name], shown: int, rounds: int, slices: float = math.inf) -> Answer | None:

@@ -1,8 +1,8 @@
 """The non-adaptive game, compiled: does some sequence of so many examples serve a whole set of hypotheses?
 
-The state is the set of hypotheses, other than the target, that the learner may hold. A failure comes with its reason, as
-in the adaptive game, and with the members of the set that it needed. Any set that holds those fails too, since more ways
-for the learner to go cannot help the teacher.
+The state is the set of hypotheses, other than the target, that the learner may hold. A failure comes with its reason,
+as in the adaptive game, and with the members of the set that it needed. Any set that holds those fails too, since more
+ways for the learner to go cannot help the teacher.
 """
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from optteach.game.lookup import NONE, TARGET, block, favourites, learn, number, reindex
 from optteach.game.minimax import most_promising, play
 from optteach.game.tables import HELD, MEMBERS, PAUSE, STUCK, SURVIVES, SUSPENDED, WINS, Tables
-from optteach.jit import ZERO, inner, kernel
+from optteach.jit import ZERO, inner, integer, kernel
 from optteach.jit.masks import Mask, Masks, empty, first, get, only, read, write
 
 
@@ -67,7 +67,7 @@ def follow(t: Tables, start: int, stop: int, shown: Mask, rounds: int) -> tuple[
                 its_needs |= read(held.base)
                 its_avoids |= read(t.hypotheses[held.hypothesis].errors)
                 stays = held.hypothesis == t.held[held.parent].hypothesis
-                alike &= _stays_after(t, np.int64(held.hypothesis), nothing) if stays else nothing
+                alike &= _stays_after(t, integer(held.hypothesis), nothing) if stays else nothing
         untried &= ~(x | alike)
         needs |= its_needs & shown
         avoids |= its_avoids
@@ -93,14 +93,14 @@ def _known_failure(t: Tables, start: int, stop: int, shown: Mask, rounds: int) -
             if read(fact.needs) & ~shown | read(fact.avoids) & shown or fact.rounds < rounds:
                 continue
             for k in range(fact.start, fact.start + fact.size):
-                if _place(t, np.int64(t.members[k]), start, stop) == NONE:  # type: ignore[arg-type]
+                if _place(t, integer(t.members[k]), start, stop) == NONE:
                     break
             else:
                 for k in range(fact.start, fact.start + fact.size):
                     t.held[t.hypotheses[t.members[k]].place].needed = True
                 return SURVIVES, read(fact.needs), read(fact.avoids)
     for i in range(start, stop):
-        outcome, _, needs, avoids = play(t, np.int64(t.held[i].hypothesis), shown, rounds)  # type: ignore[arg-type]
+        outcome, _, needs, avoids = play(t, integer(t.held[i].hypothesis), shown, rounds)
         if outcome != WINS:
             t.held[i].needed = True
             return outcome, needs, avoids
@@ -120,7 +120,7 @@ def _stays_after(t: Tables, h: int, nothing: Mask) -> Mask:
     start, stop = block(t, h, nothing, read(t.state[0].everything))
     for i in range(start, stop):
         if t.replies[i].hypothesis == h:
-            return read(t.replies[i].after)  # type: ignore[no-any-return]
+            return read(t.replies[i].after)
     return nothing
 
 
@@ -129,19 +129,19 @@ def _advance(t: Tables, start: int, stop: int, shown: Mask, x: Mask) -> int:
     """Build the set after `x` on top of this one, and return its end. Needed members are the preferred parents."""
     state, end = t.state[0], stop
     for i in range(start, stop):
-        h = np.int64(t.held[i].hypothesis)
-        root, last = block(t, h, empty(x), read(state.everything))  # type: ignore[arg-type]
-        root, last, base, _ = favourites(t, h, shown, x, root, last)  # type: ignore[arg-type]
+        h = integer(t.held[i].hypothesis)
+        root, last = block(t, h, empty(x), read(state.everything))
+        root, last, base, _ = favourites(t, h, shown, x, root, last)
         if root == NONE:
             return NONE
         if end + last - root > len(t.held):
             state.why = HELD
             return NONE
         for j in range(root, last):
-            g = np.int64(t.replies[j].hypothesis)
+            g = integer(t.replies[j].hypothesis)
             if g == TARGET or not read(t.replies[j].after) & x or read(t.hypotheses[g].errors) & shown:
                 continue
-            place = _place(t, g, stop, end)  # type: ignore[arg-type]
+            place = _place(t, g, stop, end)
             if place == NONE:
                 place = t.hypotheses[g].place = end
                 end += 1

@@ -91,8 +91,21 @@ def new_tables(moves: Moves, examples: int, memory: int) -> Tables:
     scores = np.zeros((examples + 2, examples), np.int32)
     successes, path = np.zeros((2, examples + 2), np.int64)
     return Tables(
-        state, hypotheses, blocks, replies, facts, members, held, slots[0], slots[1], scores, successes, path, moves.masks, moves.keys
-    )  # fmt: skip
+        state,
+        hypotheses,
+        blocks,
+        replies,
+        facts,
+        members,
+        held,
+        slots[0],
+        slots[1],
+        scores,
+        successes,
+        path,
+        moves.masks,
+        moves.keys,
+    )
 
 
 def make_room(t: Tables, full: int, memory: int) -> tuple[Tables, bool]:

@@ -14,7 +14,9 @@ from numba.extending import intrinsic
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-ZERO = cast(int, np.int64(0))
+integer = cast(Callable[[Any], int], np.int64)
+"""Widens a narrower field, so that a callee is compiled for one type of integer."""
+ZERO = integer(0)
 """For a plain constant, numba would compile a callee once more."""
 
 log = logging.getLogger("optteach")

@@ -7,7 +7,7 @@ integers. Its width comes from the array that it was read from, and a kernel is 
 import operator
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from llvmlite import ir
@@ -23,6 +23,8 @@ Mask: TypeAlias = int
 Masks: TypeAlias = NDArray[np.void]
 
 WORD = ir.IntType(64)
+
+_operation = cast(Callable[[Callable[..., Any]], Callable[..., int]], operation)
 
 
 def width(bits: int) -> int:
@@ -44,7 +46,7 @@ def to_array(masks: list[int], words: int) -> Masks:
 def from_array(masks: Masks) -> list[int]:
     """An array of masks as Python integers."""
     words = masks["words"]
-    return words[:, 0].tolist() if words.shape[1] == 1 else [to_mask(row) for row in words]  # type: ignore[no-any-return]
+    return words[:, 0].tolist() if words.shape[1] == 1 else [to_mask(row) for row in words]
 
 
 class MaskType(types.Type):  # type: ignore[misc]
@@ -86,7 +88,7 @@ def _any(builder: Any, mask: Any) -> Any:
     return builder.icmp_unsigned("!=", flags, flags.type(0))
 
 
-@operation
+@_operation
 def get(_context: Any, masks: Any, _index: Any) -> Any:
     """`masks[index]`, from an array or a pointer."""
 
@@ -96,7 +98,7 @@ def get(_context: Any, masks: Any, _index: Any) -> Any:
     return _element(masks)(masks, types.int64), emit
 
 
-@operation
+@_operation
 def put(_context: Any, masks: Any, _index: Any, mask: Any) -> Any:
     """`masks[index] = mask`."""
 
@@ -107,7 +109,7 @@ def put(_context: Any, masks: Any, _index: Any, mask: Any) -> Any:
     return types.none(masks, types.int64, mask), emit
 
 
-@operation
+@_operation
 def read(_context: Any, field: Any) -> Any:
     """The mask in a field of a record."""
 
@@ -119,7 +121,7 @@ def read(_context: Any, field: Any) -> Any:
     return MaskType(field.size // 8)(field), emit
 
 
-@operation
+@_operation
 def write(_context: Any, field: Any, mask: Any) -> Any:
     """Put a mask in a field of a record."""
 
@@ -130,13 +132,13 @@ def write(_context: Any, field: Any, mask: Any) -> Any:
     return types.none(field, mask), emit
 
 
-@operation
+@_operation
 def empty(_context: Any, like: Any) -> Any:
     """The empty mask, as wide as another."""
     return like(like), lambda _c, _b, _s, args: args[0].type(None)
 
 
-@operation
+@_operation
 def only(_context: Any, like: Any, _position: Any) -> Any:
     """The mask with one bit set, as wide as another."""
 
@@ -149,7 +151,7 @@ def only(_context: Any, like: Any, _position: Any) -> Any:
     return like(like, types.int64), emit
 
 
-@operation
+@_operation
 def first(_context: Any, mask: Any) -> Any:
     """The position of the lowest set bit."""
 
@@ -159,13 +161,13 @@ def first(_context: Any, mask: Any) -> Any:
     return types.int64(mask), emit
 
 
-@operation
+@_operation
 def count(_context: Any, mask: Any) -> Any:
     """The number of set bits."""
     return types.int64(mask), lambda _c, builder, _s, args: builder.trunc(builder.ctpop(_whole(builder, args[0])), WORD)
 
 
-@operation
+@_operation
 def digest(_context: Any, mask: Any, _seed: Any) -> Any:
     """A non-negative hash of a mask and a number."""
 

@@ -59,16 +59,18 @@ class Moves(ABC):
 
     def ask(self, key: int, base: int, wanted: int) -> int:
         """Answer from Python: how many favourites now stand in `keys` and `masks`."""
-        while (found := self.attempt(key, base, wanted)) > len(self.keys):
+        while (found := self.attempt(key, base, wanted, len(self.keys))) > len(self.keys):
             self.grow()
         return found
 
-    def attempt(self, key: int, base: int, wanted: int) -> int:
-        """`ask`, but with the room that there is."""
-        found = self._call(key, base, wanted) if self.address else NOT_READY
+    def attempt(self, key: int, base: int, wanted: int, room: int) -> int:
+        """`ask`, but give up once there are more than `room`."""
+        while room > len(self.keys):
+            self.grow()
+        found = self._call(key, base, wanted, room) if self.address else NOT_READY
         if found == NOT_READY:
             found = self.prepare(key, base, wanted)
-        return self._call(key, base, wanted) if found == NOT_READY else found
+        return self._call(key, base, wanted, room) if found == NOT_READY else found
 
     def grow(self) -> None:
         """Make room for more favourites."""
@@ -82,12 +84,12 @@ class Moves(ABC):
         self._question = self.masks[:2].view(np.uint8).data
         self._pointers: list[int] = []
 
-    def _call(self, key: int, base: int, wanted: int) -> int:
+    def _call(self, key: int, base: int, wanted: int, room: int) -> int:
         self._question[:] = (base | wanted << 64 * self.words).to_bytes(16 * self.words, "little")
         if not self._pointers:
             self._pointers = [array.ctypes.data for array in (self.numbers, self.table, self.masks, self.keys)]
         numbers, table, masks, keys = self._pointers
-        return int(_FROM_PYTHON(self.address)(numbers, table, key, masks, keys, len(self.keys)))
+        return int(_FROM_PYTHON(self.address)(numbers, table, key, masks, keys, room))
 
 
 @cache

@@ -1,7 +1,7 @@
 """One budget for time limits, cancellation and Ctrl-C."""
 
+import _signal as signal  # type: ignore[import-not-found]  # `signal` adds enums, which cost more than a small solve
 import math
-import signal
 import threading
 from collections.abc import Callable
 from numbers import Real
@@ -94,7 +94,7 @@ def within(time_limit: TimeLimit, solve: Callable[[Budget], T]) -> T:
                 _ctrl_c.clear()
 
 
-def _on_ctrl_c(_signal: int, _frame: object) -> None:
+def _on_ctrl_c(_number: int, _frame: object) -> None:
     if _ctrl_c.is_set():
         raise KeyboardInterrupt
     _ctrl_c.set()

@@ -38,6 +38,8 @@ class Game:
     def consistent(self, shown: int) -> NDArray[np.intp]:
         """The version space, as positions in the listed class."""
         table = self.error_table
+        if table.shape[1] == 1:
+            return (table[:, 0] & np.uint64(shown) == 0).nonzero()[0]  # type: ignore[no-any-return]
         return np.flatnonzero(~(table & to_words(shown, table.shape[1])).any(axis=1))
 
     @cached_property

@@ -37,23 +37,23 @@ class Learner(ABC):
         σ may depend on the two hypotheses only: never on the target or on what was shown.
         """
 
+    def ranks(self, cls: HypothesisSpace, current: int) -> Ranks:
+        """Integers in the order of `σ(·; current)`, one for each position in the listed class. Few callers need it."""
+        raise InputError("this needs the learner's whole preference, and the learner gives only its favourites")
+
     def compiled(self, game: "Game") -> "Moves | None":
         """The same rule in compiled form, if the learner has one. The game search is then spared calls to Python."""
         return None
 
 
 class RankedLearner(Learner):
-    """A learner on a listed class, given by how it orders the hypotheses."""
-
-    @abstractmethod
-    def ranks(self, cls: HypothesisClass, current: int) -> Ranks:
-        """Integers in the order of `σ(·; current)`, one for each hypothesis."""
+    """A learner on a listed class, given by its `ranks`."""
 
     def favourites(self, game: "Game", current: Name, shown: int) -> Sequence[Name]:
         cls = game.cls.listed()
         alive = game.consistent(shown)
         ranks = self.ranks(cls, cls.index(current))[alive]
-        return [cls.hypotheses[i] for i in alive[ranks == ranks.min()].tolist()]
+        return [cls.hypotheses[i] for i in alive[ranks == ranks[ranks.argmin()]].tolist()]
 
 
 class Classical(RankedLearner):
@@ -62,7 +62,7 @@ class Classical(RankedLearner):
     name = "classical"
     state_independent = True
 
-    def ranks(self, cls: HypothesisClass, current: int) -> Ranks:
+    def ranks(self, cls: HypothesisSpace, current: int) -> Ranks:
         return np.zeros(cls.size, np.int64)
 
 
@@ -71,8 +71,9 @@ class Hamming(RankedLearner):
 
     name = "hamming"
 
-    def ranks(self, cls: HypothesisClass, current: int) -> Ranks:
-        return (cls.codes != cls.codes[current]).sum(axis=1, dtype=np.int64)  # type: ignore[no-any-return]
+    def ranks(self, cls: HypothesisSpace, current: int) -> Ranks:
+        codes = cls.listed().codes
+        return (codes != codes[current]).sum(axis=1, dtype=np.int64)  # type: ignore[no-any-return]
 
 
 class Global(RankedLearner):
@@ -84,7 +85,7 @@ class Global(RankedLearner):
     def __init__(self, cls: HypothesisClass, values: Sequence[Any]) -> None:
         self.order = _ranks(cls, values, "the preference")
 
-    def ranks(self, cls: HypothesisClass, current: int) -> Ranks:
+    def ranks(self, cls: HypothesisSpace, current: int) -> Ranks:
         return self.order
 
 
@@ -95,8 +96,9 @@ class Local(RankedLearner):
         self._row = row
         self._known: dict[int, Ranks] = {}
 
-    def ranks(self, cls: HypothesisClass, current: int) -> Ranks:
+    def ranks(self, cls: HypothesisSpace, current: int) -> Ranks:
         if current not in self._known:
+            cls = cls.listed()
             name = cls.hypotheses[current]
             ranks = _ranks(cls, self._row(name), f"the preference from {name!r}")
             for twin in cls.twins.get(name, ()):
