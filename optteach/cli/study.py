@@ -1,6 +1,7 @@
 """`optteach study`: serve the human study, and read what it has stored."""
 
 from collections.abc import Callable
+from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
@@ -74,15 +75,16 @@ def command(context: click.Context, /, port: int, host: str, db: Path | None, de
         )
         return
     if not (find_spec("starlette") and find_spec("uvicorn")):
-        raise InputError("serving needs the `study` extra: pip install starlette uvicorn")
+        raise InputError("serving needs the study extra: pip install '.[study]' in a clone of optteach")
+    from optteach.study.adaptive import Worker
     from optteach.study.server import application, listen, serve
 
     if demo:
         refuse("cannot be used with --demo", "db", "code", "teaching", "elicitation")
         settings |= {"demo": True, "teaching": 2, "elicitation": 0}
     path = None if demo else db or Path(DATABASE)
-    with listen(host, port) as listener, Store(path, **_given(settings)) as store:
-        app = application(store)
+    with listen(host, port) as listener, Store(path, **_given(settings)) as store, closing(Worker()) as worker:
+        app = application(store, worker)
         say(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
         if not demo:
             note(f"{path} holds {count(store.run_count(), f'{store.design.source} run')}.")

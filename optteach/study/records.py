@@ -91,7 +91,7 @@ def read(store: Store, *, moves: bool = True) -> Records:
         if counted:
             seen.add(run.participant)
         who = (design.source, run.participant, run.id, counted)
-        finished = len(answered) == len(all_rounds)
+        finished = len(tasks) == len(design.kinds) and tasks[-1].outcome is not None
         records.runs.append(RunRow(*who, finished, run.code if finished else None, len(answered)))
         for task in tasks:
             rounds = [round for round in answered if round.position == task.position]

@@ -7,11 +7,12 @@ id is a label and opens nothing.
 import hashlib
 import re
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 from optteach.families.two_rec import Rectangle
 from optteach.model.errors import InputError
+from optteach.study.adaptive import Question, choose
 from optteach.study.design import IDENTIFIER, TEACHERS
 from optteach.study.store import Round, Run, Store, Task
 from optteach.study.tasks import Problem, Rules
@@ -43,8 +44,8 @@ class Unfit(InputError):
 class Study:
     """A study at work. Make each call inside a transaction of the store."""
 
-    def __init__(self, store: Store) -> None:
-        self.store, self.design, self.rules = store, store.design, Rules(store.design)
+    def __init__(self, store: Store, adaptive: Callable[[Question], str] = choose) -> None:
+        self.store, self.design, self.rules = store, store.design, Rules(store.design, adaptive)
 
     def outline(self) -> Json:
         """The settings that anyone may know."""
@@ -62,14 +63,14 @@ class Study:
                 raise InputError("This study is full.")
             code = self.design.code or "".join(secrets.choice(_CODE_LETTERS) for _ in range(8))
             run = self.store.add_run(_hash(key), participant or f"guest-{secrets.token_hex(6)}", code)
-            self._begin_task(run, position=0, step=0)
+            self._begin(self.rules.practice(run.id), step=0)
         return self.view(key)
 
     def view(self, key: str) -> Json:
         """The open round, with the task that has just ended; after the last round, the code and the teachers."""
         run = self._run(key)
         round = self.store.latest(run)
-        return self._view(run, self.store.task(round), round)
+        return self._go_on(run, self.store.task(round), round)
 
     def check(self, key: str, step: int, rectangles: Sequence[Rectangle]) -> Json:
         """What is wrong with some rectangles, without taking them as the answer."""
@@ -94,39 +95,37 @@ class Study:
         self.store.answer(round)
         if outcome := self.rules.outcome(task, round):
             self.store.end_task(task, outcome)
-            if task.position + 1 < len(self.design.kinds):
-                self._begin_task(run, task.position + 1, step + 1)
-            return self.view(key)
-        round = self.rules.next_round(task, step + 1, round)
-        self.store.add_round(round)
-        return self._view(run, task, round)
+        return self._go_on(run, task._replace(outcome=outcome), round)
 
     def _run(self, key: str) -> Run:
         if run := self.store.find_run(_hash(key)):
             return run
         raise UnknownKey("this key opens no run")
 
-    def _begin_task(self, run: Run, position: int, step: int) -> None:
-        match self.design.kinds[position]:
-            case "practice":
-                task = self.rules.practice(run.id)
-            case "elicitation":
-                task = self.rules.elicitation(run.id, position)
-            case _:
-                teacher = self.design.teacher(self.store.seat(run), self.design.number(position))
-                task = self.rules.teaching(run.id, position, teacher)
+    def _go_on(self, run: Run, task: Task, latest: Round) -> Json:
+        """The view, after opening the round that follows the latest if that is answered."""
+        step, position = latest.step + 1, task.position + 1
+        if not latest.answer:
+            return self._view(run, task, latest)
+        if not task.outcome:
+            self.store.add_round(round := self.rules.next_round(task, step, latest))
+            return self._view(run, task, round)
+        if position == len(self.design.kinds):
+            return {"step": step, "progress": 1, "task": None, "code": run.code, "results": self._results(run)}
+        if self.design.kinds[position] == "elicitation":
+            task = self.rules.elicitation(run.id, position)
+        else:
+            teacher = self.design.teacher(self.store.seat(run), self.design.number(position))
+            task = self.rules.teaching(run.id, position, teacher)
+        return self._view(run, task, self._begin(task, step))
+
+    def _begin(self, task: Task, step: int) -> Round:
+        round = self.rules.next_round(task, step)  # first, since it may raise `Undecided`
         self.store.add_task(task)
-        self.store.add_round(self.rules.next_round(task, step))
+        self.store.add_round(round)
+        return round
 
     def _view(self, run: Run, task: Task, round: Round) -> Json:
-        if round.answer:
-            return {
-                "step": round.step + 1,
-                "progress": 1,
-                "task": None,
-                "code": run.code,
-                "results": self._results(run),
-            }
         board = self._board(task, round)
         problem = self.rules.problem(task, round, board["rectangles"])
         return {

@@ -6,6 +6,7 @@ import signal
 import socket
 import sqlite3
 from collections.abc import Awaitable, Callable
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from starlette.routing import Route
 
 from optteach.families.two_rec import Rectangle
 from optteach.model.errors import InputError
+from optteach.study.adaptive import Undecided, Worker, choose
 from optteach.study.design import TEACHERS
 from optteach.study.runs import Json, OutOfTurn, Study, Unfit, UnknownKey
 from optteach.study.store import Store
@@ -84,29 +86,43 @@ class GroupCommit:
         """One call's failure undoes that call alone, but a failure of the database undoes the batch."""
         try:
             with self._store.transaction():
-                return call()
+                try:
+                    return call()
+                except Undecided as undecided:  # no failure: the answer that led to it is kept
+                    return undecided
         except sqlite3.Error:
             raise
         except Exception as error:
             return error
 
 
-def application(store: Store) -> Starlette:
-    """The study as an ASGI application."""
-    study, commit = Study(store), GroupCommit(store)
-    for name in TEACHERS if store.design.teaching else ():  # whatever a teacher loads, no participant waits for it
-        study.rules.next_round(study.rules.teaching(0, 0, name), step=0)
+def application(store: Store, worker: Worker | None = None) -> Starlette:
+    """The study as an ASGI application. Without a worker, all wait while the adaptive teacher thinks."""
+    study, commit = Study(store, worker.collect if worker else choose), GroupCommit(store)
+    if store.design.teaching:  # whatever a teacher loads, no participant waits for it
+        for name in TEACHERS:
+            study.rules.teaching(0, 0, name)
+        if worker:
+            worker.warm_up(store.design.grid)
+
+    async def decided(call: Callable[[], Json]) -> Json:
+        while True:
+            try:
+                return await commit(call)
+            except Undecided as undecided:
+                assert worker
+                await worker.prepare(undecided.question)
 
     def api(name: str, method: str, call: Callable[[str, Json], Json]) -> Route:
         async def endpoint(request: Request) -> Response:
             try:
                 key, body = request.headers.get("Study-Key", ""), await _body(request) if method == "POST" else {}
-                return JSONResponse(await commit(lambda: call(key, body)), 200, _API_HEADERS)
+                return JSONResponse(await decided(lambda: call(key, body)), 200, _API_HEADERS)
             except InputError as error:
                 details = {"problem": error.problem._asdict()} if isinstance(error, Unfit) else {}
                 return JSONResponse({"error": str(error)} | details, _STATUSES.get(type(error), 400), _API_HEADERS)
-            except sqlite3.Error:
-                return JSONResponse({"error": "nothing was stored; try again"}, 503, _API_HEADERS)
+            except (sqlite3.Error, BrokenProcessPool):
+                return JSONResponse({"error": "send the same request again"}, 503, _API_HEADERS)
 
         return Route(f"/api/{name}", endpoint, methods=[method])
 

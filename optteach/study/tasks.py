@@ -1,18 +1,17 @@
 """The rules of the three kinds of task: how each is drawn, what it shows, and which answers it takes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
 from optteach.families.two_rec import Rectangle, TwoRec, TwoRecLearner
 from optteach.model.instance import Instance
+from optteach.study.adaptive import ADAPTIVE, Question, choose
 from optteach.study.design import Design
 from optteach.study.store import Round, Task
 from optteach.teachers.catalogue import teacher
-from optteach.teachers.protocol import Lesson, Tutor, begin, engage
-
-ADAPTIVE = "2r-adaptive"
+from optteach.teachers.protocol import begin
 
 ALREADY_FITS = 1 / 3
 """The share of elicitation tasks in which the rectangle needs no change."""
@@ -29,11 +28,10 @@ class Problem(NamedTuple):
 class Rules:
     """The tasks of one design. It keeps nothing about a run, so a restart changes nothing."""
 
-    def __init__(self, design: Design) -> None:
-        self.design = design
+    def __init__(self, design: Design, adaptive: Callable[[Question], str] = choose) -> None:
+        self.design, self._adaptive = design, adaptive
         self.cls = TwoRec(design.grid, design.grid)
         self.instance = lru_cache(maxsize=4096)(self._instance)
-        self._adaptive = lru_cache(maxsize=1024)(self._engage_adaptive)
         self.places = {name: divmod(j, design.grid) for j, name in enumerate(map(str, self.cls.examples))}
         """The row and column of each cell."""
         self.bits = {name: 1 << j for j, name in enumerate(self.places)}
@@ -123,20 +121,13 @@ class Rules:
         return Problem(message, [self.places[cell] for cell in wrong])
 
     def _planned(self, task: Task, held: str, shown: Sequence[str]) -> list[str]:
-        if task.script is not None:
-            script = task.script.split()
-            return script if task.kind == "elicitation" else script[len(shown) : len(shown) + 1]
-        # The adaptive teacher goes by the hypothesis and the cells shown alone, so it needs no other memory.
-        tutor = self._adaptive(task.start, task.target)
-        example = Lesson(tutor, held, tuple(shown), tutor.instance.mask(shown), None).example
-        return [] if example is None else [str(example)]
+        if task.script is None:
+            return [self._adaptive(Question(self.design.grid, task.target, held, tuple(shown)))]
+        script = task.script.split()
+        return script if task.kind == "elicitation" else script[len(shown) : len(shown) + 1]
 
     def _instance(self, start: str, target: str) -> Instance:
         return Instance(self.cls, TwoRecLearner(), start, target)
-
-    def _engage_adaptive(self, start: str, target: str) -> Tutor:
-        instance = self.instance(start, target)
-        return engage(teacher(ADAPTIVE, instance, self.design.rng("teacher")), instance)
 
     def _demo_pair(self, turned: bool) -> tuple[str, str]:
         """A small target and a large spare rectangle, as in the gap instance."""

@@ -2,14 +2,17 @@
 
 import asyncio
 import json
+import multiprocessing
 import shutil
 import sqlite3
 import time
+from contextlib import closing
 from random import Random
 
 import httpx
 import pytest
 
+from optteach.study.adaptive import Worker
 from optteach.study.design import TEACHERS, Design
 from optteach.study.records import read
 from optteach.study.server import application
@@ -27,17 +30,21 @@ def store():
         yield store
 
 
-@pytest.fixture
-def client(store):
-    """Talks to the application in this process."""
-    asgi = httpx.ASGITransport(application(store))
+def connect(app):
+    """A client that talks to an application in this process."""
+    asgi = httpx.ASGITransport(app)
 
     async def respond(request):
         response = await asgi.handle_async_request(request)
         return httpx.Response(response.status_code, headers=response.headers, content=await response.aread())
 
     transport = httpx.MockTransport(lambda request: asyncio.run(respond(request)))
-    with httpx.Client(transport=transport, base_url="http://localhost", headers=ANN) as client:
+    return httpx.Client(transport=transport, base_url="http://localhost", headers=ANN)
+
+
+@pytest.fixture
+def client(store):
+    with connect(application(store)) as client:
         client.post("/api/join", json={"participant": "ann"})
         yield client
 
@@ -132,6 +139,24 @@ def test_a_move_that_cannot_be_stored_is_not_acknowledged(client, store, monkeyp
         assert move(client, 0, FITS).status_code == 503
     assert not read(store).moves
     assert move(client, 0, FITS).json()["step"] == 1
+
+
+def test_a_run_goes_on_when_the_teachers_process_dies():
+    with Store(None, seed=1, cap=2, elicitation=0) as store, closing(Worker()) as worker:
+        others = set(multiprocessing.active_children())
+        with connect(application(store, worker)) as client:
+            (process,) = set(multiprocessing.active_children()) - others
+            process.kill()
+            view, refusals = client.post("/api/join", json={}).json(), 0
+            while view["task"]:
+                answer = reply(Rules(store.design), view["task"], Random(0))
+                while (response := move(client, view["step"], answer)).status_code == 503:
+                    refusals += 1
+                    assert not read(store).runs[0].finished
+                view = response.json()
+        assert refusals == 1
+        assert read(store).runs[0].moves == view["step"]
+        assert sorted(result["teacher"] for result in view["results"]) == sorted(TEACHERS)
 
 
 def test_a_crowd_loses_no_step_when_the_server_is_killed(harness, tmp_path):
