@@ -122,7 +122,7 @@ class GameProofs:
         if about == "adaptive":
             nodes = self.adversary.nodes(starts, bound - 1)
             return {"starts": nodes[0]["holds"], "by": "adversary", "nodes": nodes}
-        found = landmarks(self.search, starts) if bound > 1 else []
+        found = landmarks(self.search, starts) if bound > 2 else []  # a search of one round is quicker
         masks, examples = [landmark.examples for landmark in found], self.statement.examples
         try:
             used, steps = cover_proof(masks, [1] * len(examples), bound, examples, self.budget)

@@ -181,15 +181,15 @@ class TwoRec(Problem):
         if len(boxes) == 1:
             yield from (_name(a) for a, cells in self.edited(boxes[0], edits) if cells & (yes | no) == yes)
             return
+        pivot = yes & -yes  # one of the two must hold this cell, so most pairs need no look
         for first in range(max(0, edits - 4), min(4, edits) + 1):
-            others = [(b, cells) for b, cells in self.edited(boxes[1], edits - first) if not cells & no]
-            for a, cells in self.edited(boxes[0], first):
-                if not cells & no:
-                    self._try(len(others) // 16)
-                    rest = yes & ~cells
-                    fitting = [b for b, more in others if more & rest == rest]
-                    self._try(len(fitting))
-                    yield from (_name(a, b) for b in fitting if _apart(a, b))
+            ones = [one for one in self.edited(boxes[0], first) if not one[1] & no]
+            others = [other for other in self.edited(boxes[1], edits - first) if not other[1] & no] if ones else []
+            holding = [other for other in others if other[1] & pivot]
+            pairs = [(a, cells, holding if pivot & ~cells else others) for a, cells in ones if others]
+            self._try(sum(len(partners) for _, _, partners in pairs))
+            for a, cells, partners in pairs:
+                yield from (_name(a, b) for b, more in partners if not yes & ~(cells | more) and _apart(a, b))
 
     def _subclass(self, parts: int, yes: int, no: int) -> list[str]:
         steps = (self._near([(0, 0, 0, 0)] * parts, edits, yes, no) for edits in range(4 * parts + 1))
@@ -226,8 +226,9 @@ class TwoRec(Problem):
         yield self._subclass(3 - len(boxes), yes, no)
 
 
+@lru_cache(1 << 18)
 def _name(*boxes: Box) -> str:
-    return "+".join("{},{}-{},{}".format(*box) for box in sorted(boxes))
+    return "+".join(["{},{}-{},{}".format(*box) for box in sorted(boxes)])
 
 
 def _apart(a: Box, b: Box) -> bool:
@@ -256,13 +257,18 @@ class Threshold(Problem):
     def errors(self, target: str, h: str) -> int:
         return abs((1 << self.column[target]) - (1 << self.column[h]))
 
-    def consistent(self, target: str, shown: int) -> list[str]:
-        return [h for h in self.examples if not self.errors(target, h) & shown]
+    def _interval(self, target: str, shown: int) -> tuple[int, int]:
+        """The version space runs from above the last example labelled 0 up to the first labelled 1."""
+        ones = (shown | 1 << len(self.examples) - 1) >> self.column[target] << self.column[target]
+        return (shown & ~ones).bit_length() + 1, next(members(ones)) + 1
 
-    def tiers(self, target: str, h: str, shown: int) -> Iterator[list[str]]:
-        for distance in range(len(self.examples)):
-            near = {str(int(h) - distance), str(int(h) + distance)}
-            yield [g for g in sorted(near) if g in self.column and not self.errors(target, g) & shown]
+    def consistent(self, target: str, shown: int) -> list[str]:
+        low, high = self._interval(target, shown)
+        return self.examples[low - 1 : high]
+
+    def tiers(self, target: str, h: str, shown: int) -> Iterable[list[str]]:
+        low, high = self._interval(target, shown)
+        return [[str(min(max(int(h), low), high))]]
 
 
 class Supplied(Problem):
