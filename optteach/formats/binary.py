@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from optteach.formats.grid import Row, check_rows
-from optteach.formats.text import MAX_BYTES, PathLike, check_file_cells, read_bytes
+from optteach.formats.grid import Row
+from optteach.formats.text import MAX_BYTES, PathLike, check_file_cells, check_rows, read_bytes
 from optteach.model.errors import InputError, unknown_name
 
 

@@ -14,6 +14,7 @@ MARKS = frozenset("xX*✓✔☑✅")
 _MISSING = frozenset({"", "?", "na", "n/a", "nan", "null", "<na>", "#n/a", "#value!", "#ref!", "#div/0!", "#name?"})
 # With a leading zero, as in 007, it is a code and not a number.
 _NUMBER = re.compile(r"[+-]?((0|[1-9][0-9]{0,99})([.,][0-9]{0,99})?|\.[0-9]{1,99})([eE][+-]?[0-9]{1,3})?")
+_ASCII = {0xFF10 + digit: str(digit) for digit in range(10)} | {ord("−"): "-"}
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 
 
@@ -25,7 +26,7 @@ def is_missing(cell: str) -> bool:
 @lru_cache(maxsize=1 << 16)
 def number(cell: str) -> Decimal | None:
     """The number in a cell, with a decimal point or comma. `1,234` could be two, and is none."""
-    cell = cell.replace("−", "-")
+    cell = cell.translate(_ASCII)
     if not _NUMBER.fullmatch(cell) or _THOUSANDS.fullmatch(cell):
         return None
     return Decimal(cell.replace(",", "."))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
+from unicodedata import normalize
 
 from optteach.formats.cells import is_missing, is_value, is_yes_or_no, meanings, number
 from optteach.formats.grid import Grid
@@ -14,6 +15,7 @@ from optteach.model.hypotheses import Missing
 
 MOST_ROWS = 0.8
 """A column with a value of its own for this share of the rows would teach them alone."""
+STRAY_ROWS = 10
 MAX_WHOLE_LABELS = 20
 MAX_FRACTIONAL_LABELS = 10
 
@@ -44,14 +46,24 @@ class Column:
     @cached_property
     def is_text(self) -> bool:
         """Whether it has a cell that is no number, mark, yes or no."""
-        return not all(map(is_value, self.known))
+        return any(isinstance(label, str) for label in self._meanings.values())
+
+    @cached_property
+    def _meanings(self) -> dict[str, Any]:
+        return meanings(self.known)
+
+    @cached_property
+    def stray(self) -> str | None:
+        """The one cell of text in a column of numbers or of yes and no, if there is just one."""
+        words = [cell for cell in self.known if not is_value(cell)]
+        return words[0] if len(words) == 1 and self.counts[words[0]] == 1 and len(self.cells) > 2 else None
 
     def looks_like(self, rows: int) -> str | None:
         """What it holds, if that would teach nearly every one of this many distinct rows alone."""
         if len(self.known) < 3 or all(map(is_yes_or_no, self.known)):
             return None
         numbers = {value for value in map(number, self.known) if value is not None}
-        if 2 * len(numbers) < len(set(meanings(self.known).values())):
+        if 2 * len(numbers) < len(set(self._meanings.values())):
             return "names or free text" if len(self.known) >= max(5, MOST_ROWS * rows) else None
         if self._counts_rows():
             return "row numbers"
@@ -70,16 +82,14 @@ class Column:
 
     def labels(self, missing: Missing | None, threshold: Decimal | None, as_it_is: bool) -> dict[str, Any]:
         """The label for each distinct cell. None is an unknown one."""
-        labels = meanings(self.known)
-        if threshold is not None and not as_it_is and self.is_numeric:
-            labels = {cell: int(self._number(cell) >= threshold) for cell in self.known}
-        elif not as_it_is:
-            self._check_spellings(labels)
+        labels = dict(self._meanings)
         values = set(labels.values())
         # One value against blank is a mark. If that value is no, or a measurement, the blank cannot be read.
-        marked = values <= {1} or (len(values) == 1 and isinstance(next(iter(values)), str))
+        marked = values <= {1} or (len(values) == 1 and self.is_text)
         if threshold is not None and not as_it_is and self.is_numeric:
-            marked = False
+            labels, marked = {cell: int(self._number(cell) >= threshold) for cell in self.known}, False
+        elif not as_it_is:
+            self._check_spellings(labels)
         for cell in self.counts.keys() - labels.keys():
             if not cell and marked:
                 labels[cell] = 0 if values <= {1} else ""
@@ -109,11 +119,16 @@ class Column:
         return value
 
     def _check_spellings(self, labels: dict[str, Any]) -> None:
-        """`Red` beside `red` is most likely a slip, and would separate rows. Short codes such as `Aa` and `AA` pass."""
+        """A slip would separate rows: `yse`, or `Red` beside `red`. Short codes such as `Aa` and `AA` pass."""
+        if self.stray and len(self.cells) >= STRAY_ROWS and (len(self.stray) > 1 or self.is_numeric):
+            raise InputError(
+                f"{self.place(self.stray)} has {self.stray!r}, the only text in its column: correct it, "
+                f"or pass --keep {self.number} if it is a label"
+            )
         first: dict[str, str] = {}
         for cell, label in labels.items():
             if label == cell and len(cell) > 2:
-                other = first.setdefault(" ".join(cell.casefold().split()), cell)
+                other = first.setdefault(" ".join(normalize("NFKC", cell).casefold().rstrip(".").split()), cell)
                 if other != cell:
                     raise InputError(
                         f"{self.place(cell)} has {cell!r} beside {other!r}: spell them alike, "

@@ -16,9 +16,9 @@ def read_costs(rows: Sequence[Row], examples: Sequence[Name]) -> dict[Name, Frac
     grid = find_table(rows)
     known = set(map(str, examples))
     down, across = (len(known.intersection(cells)) for cells in (grid.columns[0], [c[0] for c in grid.columns]))
-    if (len(grid.row_numbers) == 1 and not (down and len(grid.columns) == 2 and len(known) == 1)) or (
-        len(grid.row_numbers) == 2 and (len(grid.columns) > 2 or across > down)
-    ):
+    height, width = len(grid.row_numbers), len(grid.columns)
+    named_pair = width == 2 and down and (len(known) == 1 or number(grid.columns[0][0]) is None)
+    if (height == 1 and not named_pair) or (height == 2 and (width > 2 or across > down)):
         grid = grid.transposed()
     if len(grid.columns) > 2:
         raise InputError(f"{grid.row(0)} has {len(grid.columns)} cells; a line of costs is an example and its cost")

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from optteach.formats.cells import is_value
-from optteach.formats.grid import Row, check_rows
-from optteach.formats.text import check_file_cells
+from optteach.formats.grid import Row
+from optteach.formats.text import check_file_cells, check_words
 from optteach.model.errors import InputError
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
@@ -17,22 +17,16 @@ SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": 
 
 def read_rows(text: str, separator: str | None = None) -> list[Row]:
     """The rows of a text, each with the number of its first line."""
-    check_rows(max(text.count("\n"), text.count("\r")))
     if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', text):  # Excel's own first line
         text, separator = text[declared.end() :], separator or declared[1]
     separator = _choose(text) if separator is None else SEPARATORS.get(separator, separator.replace("\\t", "\t"))
     if len(separator) != 1 or separator in '"\r\n':
         raise InputError(f"--separator is {separator!r}, not one character or one of {', '.join(SEPARATORS)}")
     if separator == " ":
-        text = text.replace("\t", " ")
-        check_file_cells(text.count(" ") - 2 * text.count("  "))  # the runs of one space, at the least
+        check_words(text)
     else:
-        check_file_cells(text.count(separator))
-    rows, cells = [], 0
-    for row in _split(text, separator):
-        rows.append(row)
-        check_file_cells(cells := cells + len(row.cells))
-    return rows
+        check_file_cells(text.count(separator) + text.count("\n"))
+    return list(_split(text, separator))
 
 
 def _split(text: str, separator: str) -> Iterator[Row]:
@@ -46,7 +40,7 @@ def _split(text: str, separator: str) -> Iterator[Row]:
             # An open quote swallows the rows after it, which would be a smaller class without a word.
             if reader.line_num > line and any(separator in c.partition("\n")[2] for c in cells if separator != " "):
                 raise csv.Error("a quote opens here, and takes in the next line")
-            if cells and cells[-1].endswith("\n") and reader.line_num >= text.count("\n"):
+            if cells and reader.line_num > line + 1 and cells[-1].endswith("\n"):
                 raise csv.Error("a quote opens here, and is never closed")
             yield Row(line, list(map(str.strip, cells)))
             line = reader.line_num + 1

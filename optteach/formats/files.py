@@ -39,7 +39,7 @@ def load(spec: PathLike, *, format: str | None = None, **options: Any) -> Instan
     known = vars(TableOptions())
     for key in options.keys() - known.keys():
         raise unknown_name("option for tables", key, known)
-    given = {key: value for key, value in options.items() if value is not None and value != known[key]}
+    given = {key: value for key, value in options.items() if value not in (None, known[key], [])}
     if isinstance(spec, str) and is_family(spec):
         _check_options([*given, *["format"] * bool(format)], (), f"the family {spec}")
         return family(spec)

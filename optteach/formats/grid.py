@@ -3,14 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from optteach.formats.cells import is_value
 from optteach.formats.headings import has_header
 from optteach.model.errors import InputError
 
-MAX_ROWS = 2_000_000
 MAX_TITLES = 30
 
 
@@ -50,12 +49,6 @@ class Grid:
         return f"{self.row_word} {self.row_numbers[i]}"
 
 
-def check_rows(rows: int) -> None:
-    """Refuse a file with too many rows."""
-    if rows > MAX_ROWS:
-        raise InputError(f"the file is past the limit of {MAX_ROWS:,} rows")
-
-
 def find_table(rows: Sequence[Row], header: bool | None = None) -> Grid:
     """The table in these rows. A row of another length is refused, unless it is a title or has only blanks to spare."""
     filled = [row for row in rows if any(row.cells)]
@@ -82,7 +75,8 @@ def find_table(rows: Sequence[Row], header: bool | None = None) -> Grid:
 def _count_titles(rows: Sequence[Row], length: int, before_gap: set[int], header: bool | None) -> int:
     """How many rows at the top are not part of the table."""
     top = rows[: MAX_TITLES + 1]
-    width = max(len(row.filled) for row in rows[: 10 * MAX_TITLES] if len(row.cells) == length)
+    usual = islice((row.cells for row in rows if len(row.cells) == length), 1000)
+    width = sum(map(any, zip(*usual, strict=True)))
 
     def irregular(row: Row) -> bool:
         if len(row.cells) < length or any(row.cells[length:]):

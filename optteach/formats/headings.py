@@ -2,15 +2,19 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
+from math import prod
 from typing import Literal
 
 from optteach.formats.cells import is_missing, is_value, is_yes_or_no, number
 
 NAME_HEADINGS = frozenset({"name", "names", "hypothesis", "hypotheses", "concept"})
 """A column with one of these headings holds the names, whatever is in it."""
-LIKELY_NAME_HEADINGS = frozenset({"id", "animal", "character", "item", "object", "person", "species", "taxon"})
+LIKELY_NAME_HEADINGS = frozenset({"h", "id", "animal", "character", "item", "object", "person", "species", "taxon"})
 ROW_NUMBER_HEADINGS = frozenset({"id", "#", "index", "no", "no.", "nr", "number", "row"})
-_COMMON_HEADINGS = LIKELY_NAME_HEADINGS | {"category", "class", "color", "colour", "label", "shape", "size", "type"}
+REMARK_HEADINGS = frozenset({"comment", "comments", "description", "note", "notes", "remark", "remarks"})
+LABEL_HEADINGS = frozenset({"color", "colour", "shape", "size"})
+_COMMON_HEADINGS = (LIKELY_NAME_HEADINGS - {"h"}) | LABEL_HEADINGS | {"category", "class", "label", "type"}
 
 SAMPLE = 1000
 CHANCE = 0.01
@@ -24,13 +28,20 @@ def has_header(columns: Sequence[Sequence[str]]) -> bool | None:
     columns = [column[:SAMPLE] for column in columns if any(column)]
     firsts = [column[0] for column in columns]
     bodies = [Counter(column[1:]) for column in columns]
+    if len(set(firsts)) == len(firsts) > 1 and not any(map(is_value, firsts)):  # a header may come again further down
+        copies = sum(list(row) == firsts for row in zip(*columns, strict=True)) - 1
+        bodies = [body - Counter({first: copies}) for first, body in zip(firsts, bodies, strict=True)]
     new = {first.casefold() for first, body in zip(firsts, bodies, strict=True) if first not in body}
+    if new & NAME_HEADINGS:
+        return True
     if len(columns[0]) == 1:
         return False if all(is_value(first) or is_missing(first) for first in firsts[1:] or firsts) else None
-    if new & NAME_HEADINGS or _blank_corner(firsts, bodies[0]):
+    if _blank_corner(firsts, bodies[0]):
         return True
-    everywhere = set().union(*bodies)
-    ballots = [_vote(first, body, everywhere) for first, body in zip(firsts, bodies, strict=True)]
+    plain = [all(is_value(cell) or is_missing(cell) for cell in body) for body in bodies]
+    values = set().union(*compress(bodies, plain))
+    spelt = any(cell and number(cell) is None for cell in values)
+    ballots = [_vote(first, body, values, spelt) for first, body in zip(firsts, bodies, strict=True)]
     votes = Counter(ballots)
     if votes["heading"]:
         return True if votes["heading"] >= 3 * votes["label"] else None
@@ -45,23 +56,22 @@ def has_header(columns: Sequence[Sequence[str]]) -> bool | None:
     if votes["label"]:
         against = votes["new number"] + sum(chance < 0.5 for chance in chances)
         return False if votes["label"] >= against and "id" not in new else None
-    chance = 1.0
-    for factor in chances:
-        chance *= factor
-    return True if new & _COMMON_HEADINGS or (chance < CHANCE and sum(c < 0.5 for c in chances) > 1) else None
+    unlikely = prod(chances) < CHANCE and sum(chance < 0.5 for chance in chances) > 1
+    return True if unlikely or new & _COMMON_HEADINGS else None
 
 
-def _vote(first: str, body: Counter[str], everywhere: set[str]) -> Vote:
+def _vote(first: str, body: Counter[str], values: set[str], spelt: bool) -> Vote:
+    """What a column says of its first cell. `values` are those of columns without text; `spelt`: not all digits."""
     known = [cell for cell in body if not is_missing(cell)]
     if first in body or (is_missing(first) and first):
         return "label"
     if not first:
         return "none"
     if not all(map(is_value, known)):
-        return "label" if is_value(first) and any(map(is_value, known)) and first in everywhere else "new word"
+        return "label" if is_value(first) and any(map(is_value, known)) and first in values else "new word"
     if not is_value(first):
         return "heading"
-    if number(first) is None and len(first) == 1 and first not in everywhere:  # x and y may be headings or labels
+    if number(first) is None and first not in values and (len(first) == 1 or not spelt):  # x, y and no may be either
         return "none" if is_yes_or_no(first) or "" in body else "heading"
     return "label" if is_yes_or_no(first) or not all(map(is_yes_or_no, known)) else "new number"
 

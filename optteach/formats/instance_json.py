@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -119,7 +119,8 @@ def _rows(cls: HypothesisClass) -> list[list[Any]]:
         return cls.labels.tolist()  # type: ignore[no-any-return]
     table = cls.labels.astype(object)
     for j in range(len(cls.examples)):
-        if not all(map(_is_plain, table[cls.codes[:, j] != UNKNOWN, j])):
+        labels = set(table[cls.codes[:, j] != UNKNOWN, j])
+        if not all(map(_is_plain, labels)) or _written_twice(labels):
             table[:, j] = cls.codes[:, j].tolist()
     table[cls.codes == UNKNOWN] = None
     return table.tolist()  # type: ignore[no-any-return]
@@ -127,6 +128,13 @@ def _rows(cls: HypothesisClass) -> list[list[Any]]:
 
 def _is_plain(label: Any) -> bool:
     return type(label) in (str, int, bool) or (type(label) is float and math.isfinite(label))
+
+
+def _written_twice(labels: Collection[Any]) -> str | None:
+    """A label that stands both as a string and as a number or truth value, such as "1" beside 1."""
+    strings = {label.casefold() for label in labels if isinstance(label, str)}
+    others = (str(label) for label in labels if label is not None and not isinstance(label, str))
+    return next((label for label in others if label.casefold() in strings), None)
 
 
 def _preference(instance: Instance) -> Any:
@@ -164,6 +172,9 @@ def _table(data: Mapping[str, Any], missing: Missing | None) -> HypothesisClass:
         if not set(map(type, row)) <= {int, str, bool}:
             row = [_label(cell, hypothesis, example, missing) for cell, example in zip(row, names, strict=True)]
         rows[hypothesis] = row
+    for example, column in zip(names, zip(*rows.values(), strict=True), strict=True):
+        if label := _written_twice(set(column)):
+            raise InputError(f"example {example!r} has the label {label} both with quotes and without")
     return HypothesisClass(rows, examples=names, missing=missing)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from optteach.formats.text import check_file_cells
+from optteach.formats.text import check_words
 from optteach.model.errors import InputError
 from optteach.model.hypotheses import HypothesisClass, check_cells
 from optteach.model.instance import Instance, exact_cost
@@ -62,7 +62,7 @@ READERS: Mapping[str, Callable[[str], Instance]] = {"orlib": orlib, "steiner": s
 
 def _lines(text: str) -> Iterator[tuple[int, list[str]]]:
     """The number and the words of each line that has any."""
-    check_file_cells(sum(map(text.count, " \t\n")))
+    check_words(text)
     return ((number, words) for number, line in enumerate(text.splitlines(), 1) if (words := line.split()))
 
 

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from optteach.formats.cells import is_value, number
 from optteach.formats.columns import MOST_ROWS, Column
 from optteach.formats.grid import Grid, Row, find_table
-from optteach.formats.headings import LIKELY_NAME_HEADINGS, NAME_HEADINGS, has_header
+from optteach.formats.headings import LABEL_HEADINGS, LIKELY_NAME_HEADINGS, NAME_HEADINGS, REMARK_HEADINGS, has_header
 from optteach.formats.options import TableOptions
 from optteach.model.errors import InputError, unknown_name
 from optteach.model.hypotheses import HypothesisClass
@@ -40,16 +40,18 @@ def read_table(rows: Sequence[Row], options: TableOptions) -> Table:
     header = _header(grid, options)
     columns = [Column(grid, j, header) for j in range(len(grid.columns))]
     ignored = _select(columns, options.ignore, "--ignore")
-    kept = _select(columns, options.keep, "--keep")
+    kept = _select(columns, [name for name in _listed(options.keep) if name != "all"], "--keep")
     examples = [column for column in columns if column not in ignored and (column.heading or any(column.counts))]
     distinct = len(set(zip(*(column.cells for column in examples), strict=True)))
     if options.names is None:
         names = _find_names(examples, kept, distinct)
     else:
         names = _select(columns, str(options.names), "--names").pop()
-    if kept & {*ignored, names} and _listed(options.keep) != ["all"]:
+    if kept & {*ignored, names}:
         raise InputError("a column cannot be kept as an example, and also ignored or used for the names")
     examples = [column for column in examples if column is not names]
+    if "all" in _listed(options.keep):
+        kept = set(examples)
     if not examples:
         raise InputError("no column is left to be an example")
     _check_rows(grid, header, examples, names)
@@ -98,8 +100,6 @@ def _select(columns: Sequence[Column], given: Any, option: str) -> set[Column]:
         headings = dict(zip(tell_apart(column.name for column in columns), columns, strict=True))
         found = [column for column in columns if name.strip() in (column.heading, str(column.number))]
         found = found or [column for heading, column in headings.items() if name in (heading, f"#{column.number}")]
-        if not found and option == "--keep" and name == "all":
-            return set(columns)
         if not found and name.isdigit():
             raise InputError(f"{option} {name}: the table goes from {columns[0]} to {columns[-1]}")
         if not found:
@@ -122,18 +122,16 @@ def _find_names(columns: Sequence[Column], kept: set[Column], rows: int) -> Colu
     if first.heading == "" and first not in kept and len(columns) > 1:
         return first
     column = first if first.is_text else columns[-1]
-    distinct, alone = len(column.counts), texts == [column]
-    if column in kept or not column.is_text or "" in column.counts or 2 * distinct <= rows or len(columns) == 1:
+    heading, distinct, alone = (column.heading or "").casefold(), len(column.counts), texts == [column]
+    if column in kept or column not in texts or len(columns) == 1 or heading in LABEL_HEADINGS | REMARK_HEADINGS:
         return None
-    if 2 * sum(map(is_value, column.counts)) > distinct or not (alone or column is first):
+    if 2 * sum(number(cell) is not None for cell in column.counts) > distinct or not (alone or column is first):
         return None
-    if (column.heading or "").casefold() in LIKELY_NAME_HEADINGS:
-        return column
-    if not alone and any(column.counts.keys() & other.counts.keys() for other in texts[1:]):
-        return None
-    if distinct >= MOST_ROWS * rows and (alone or distinct >= 4):
-        return column
-    if alone or distinct == rows:
+    likely, varied = heading in LIKELY_NAME_HEADINGS, 2 * distinct > rows
+    shared = any(column.counts.keys() & other.counts.keys() for other in texts[1:])
+    if (likely and varied) or (distinct >= MOST_ROWS * rows and (alone or (distinct >= 4 and not shared))):
+        return None if "" in column.counts and distinct == 2 else column  # one word against blank is a mark
+    if (likely and column is first) or (alone and varied and distinct > 2) or distinct == rows > 1 + shared:
         raise InputError(f"{column} could hold names or labels: pass --names {column.number} or --keep {column.number}")
     return None
 
@@ -153,11 +151,9 @@ def _check_rows(grid: Grid, header: bool, examples: Sequence[Column], names: Col
         raise InputError(f"{grid.row(last)} looks like a row of totals: delete it, or rename it")
     strays: Counter[int] = Counter()
     for column in examples:
-        words = [cell for cell in column.known if not is_value(cell)]
-        if column.heading and column.heading in column.counts and column.counts[column.heading] <= 2:
-            strays[column.cells.index(column.heading)] += 1
-        elif len(words) == 1 and column.counts[words[0]] == 1 and len(column.cells) > 2:
-            strays[column.cells.index(words[0])] += 1
+        repeated = column.heading and column.heading in column.counts and not is_value(column.heading)
+        if cell := column.heading if repeated and len(column.known) > 1 else column.stray:
+            strays[column.cells.index(cell)] += 1
     for i, count in strays.most_common(1):
         if 2 * count > len(examples) and len({column.cells[i] for column in examples}) > 1 < count:
             advice = "delete it" if header or i else "pass --header"
@@ -171,6 +167,8 @@ def _check_example(column: Column, rows: int, threshold: Decimal | None) -> None
         raise InputError(
             f"{column.place(next(filter(None, column.counts)))} has no heading: pass --ignore {j} or --keep {j}"
         )
+    if column.name.casefold() in REMARK_HEADINGS and column.is_text:
+        raise InputError(f"{column} looks like remarks, not an example: pass --ignore {j} or --keep {j}")
     holds = column.looks_like(rows)
     if holds and (threshold is None or not column.is_numeric or holds == "row numbers"):
         cut = "--threshold T to make it yes or no, " * (column.is_numeric and threshold is None)

@@ -15,6 +15,7 @@ PathLike: TypeAlias = str | os.PathLike[str]
 
 MAX_BYTES = 128_000_000
 MAX_FILE_CELLS = 20_000_000
+MAX_ROWS = 2_000_000
 MAX_NESTING = 64
 
 
@@ -22,6 +23,19 @@ def check_file_cells(cells: int) -> None:
     """Refuse a file with too many cells, before they are built."""
     if cells > MAX_FILE_CELLS:
         raise InputError(f"the file is past the limit of {MAX_FILE_CELLS:,} cells")
+
+
+def check_rows(rows: int) -> None:
+    """Refuse a file with too many rows."""
+    if rows > MAX_ROWS:
+        raise InputError(f"the file is past the limit of {MAX_ROWS:,} rows")
+
+
+def check_words(text: str) -> None:
+    """Refuse a text with too many words, without splitting it."""
+    if len(text) > 2 * MAX_FILE_CELLS:
+        inside = np.frombuffer(text.encode(errors="replace"), np.uint8) > ord(" ")
+        check_file_cells(int(np.count_nonzero(inside[:-1] > inside[1:])))
 
 
 def read_bytes(path: PathLike) -> bytes:
@@ -49,6 +63,7 @@ def read_text(path: PathLike, encoding: str | None = None) -> str:
         raise InputError(f"line {line} is not {encoding} text; {advice}") from None
     if "\0" in text:
         raise InputError(f"the file has zero bytes in it, so is not {encoding} text; {advice}")
+    check_rows(max(text.count("\n"), text.count("\r")))
     return text.removeprefix("\ufeff")
 
 
@@ -71,9 +86,9 @@ def _keep_repeats(pairs: list[tuple[str, Any]]) -> dict[Any, Any]:
 
 
 def _check_nesting(text: str) -> None:
-    check_file_cells(text.count("[") + text.count("{"))
-    outside_strings = re.sub(r'"(?:[^"\\]++|\\.)*+"?', "", text).encode()
+    check_rows(text.count("[") + text.count("{"))
+    outside_strings = re.sub(r'"(?:[^"\\]++|\\.)*+"?', "", text).encode(errors="replace")
     others = bytes(set(range(256)) - set(b"[]{}"))
     steps = outside_strings.translate(bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff"), others)
-    if np.frombuffer(steps[: 2 * MAX_FILE_CELLS], np.int8).cumsum(dtype=np.int32).max(initial=0) > MAX_NESTING:
+    if np.frombuffer(steps[: 2 * MAX_ROWS], np.int8).cumsum(dtype=np.int32).max(initial=0) > MAX_NESTING:
         raise InputError(f"the JSON is nested past the limit of {MAX_NESTING} levels")
