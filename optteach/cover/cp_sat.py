@@ -1,14 +1,41 @@
-"""The engine `cp-sat`: OR-Tools' CP-SAT, which reasons in exact integers."""
+"""The engine `cp-sat`: OR-Tools' CP-SAT, which reasons in exact integers. Other models run through `satisfy`."""
+
+import math
 
 from ortools.sat.python import cp_model
 
 from optteach.cover.problem import Bounds, positions
-from optteach.cover.watch import watched
-from optteach.model.budget import Budget
+from optteach.cover.watch import watched, why_open
+from optteach.model.budget import Budget, Stopped
+
+SOLVED = (cp_model.OPTIMAL, cp_model.FEASIBLE)
 
 
-def improve(bounds: Bounds, budget: Budget) -> None:
-    """Search for covers between the bounds. If there is none, the best so far is optimal."""
+def _run(model: cp_model.CpModel, budget: Budget, **parameters: float) -> cp_model.CpSolver:
+    """Solve until the budget ends. There is one worker, since more would not repeat their answer."""
+    solver = cp_model.CpSolver()
+    for name, value in {"num_workers": 1, "catch_sigint_signal": False, **parameters}.items():
+        setattr(solver.parameters, name, value)
+    if watched(lambda: solver.solve(model), solver.stop_search, budget) == cp_model.MODEL_INVALID:
+        raise AssertionError(f"CP-SAT refuses the model: {model.validate()}")
+    return solver
+
+
+def satisfy(model: cp_model.CpModel, budget: Budget) -> list[int] | None:
+    """Each variable's value in a solution, or None if there is none. Raises `Stopped` if the budget ends first."""
+    response = _run(model, budget).response_proto
+    if response.status == cp_model.INFEASIBLE:
+        return None
+    if response.status not in SOLVED:
+        raise Stopped(why_open(budget))
+    return list(response.solution)
+
+
+def improve(bounds: Bounds, budget: Budget, effort: float = math.inf) -> None:
+    """Search for covers between the bounds. If there is none, the best so far is optimal.
+
+    `effort` is in CP-SAT's deterministic time, which does not depend on the machine.
+    """
     cover, model = bounds.cover, cp_model.CpModel()
     for _ in range(cover.examples):
         model.new_bool_var("")
@@ -17,19 +44,12 @@ def improve(bounds: Bounds, budget: Budget) -> None:
         model.proto.constraints.add().bool_or.literals.extend(positions(row).tolist())
     objective = model.proto.objective
     objective.vars.extend(range(cover.examples))
-    objective.coeffs.extend(cover.weights or [1] * cover.examples)
+    objective.coeffs.extend(cover.each_weight())
     objective.domain.extend([bounds.lower, bounds.upper - 1])
-
-    solver = cp_model.CpSolver()
-    # One worker repeats its answer. With so few, the clauses must be in the LP, or the bound stays useless.
-    solver.parameters.num_workers = 1
-    solver.parameters.linearization_level = 2
-    solver.parameters.absolute_gap_limit = 0
-    solver.parameters.catch_sigint_signal = False
-    status = watched(lambda: solver.solve(model), solver.stop_search, budget)
-    if status in (cp_model.OPTIMAL, cp_model.FEASIBLE):
-        bounds.offer(j for j, value in enumerate(solver.response_proto.solution) if value)
-    if status in (cp_model.OPTIMAL, cp_model.INFEASIBLE):
-        bounds.prove(bounds.upper)
-    else:
-        bounds.prove(solver.response_proto.inner_objective_lower_bound)
+    # With one worker the clauses must be in the LP, or the bound stays useless.
+    solver = _run(model, budget, linearization_level=2, max_deterministic_time=effort, absolute_gap_limit=0)
+    response = solver.response_proto
+    if response.status in SOLVED:
+        bounds.offer(j for j, value in enumerate(response.solution) if value)
+    settled = response.status in (cp_model.OPTIMAL, cp_model.INFEASIBLE)
+    bounds.prove(bounds.upper if settled else response.inner_objective_lower_bound)

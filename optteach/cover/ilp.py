@@ -20,7 +20,7 @@ SETTINGS = "misc/catchctrlc = FALSE\nlimits/absgap = 0\n"
 def improve(bounds: Bounds, budget: Budget) -> None:
     """Solve the 0-1 program, starting from the best cover so far."""
     cover, model = bounds.cover, linear_solver_pb2.MPModelProto()
-    for weight in cover.weights or [1] * cover.examples:
+    for weight in cover.each_weight():
         model.variable.add(lower_bound=0, upper_bound=1, is_integer=True, objective_coefficient=weight)
     for row in cover.rows:
         budget.check()

@@ -16,14 +16,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from optteach.cover.problem import Integers
+from optteach.cover.rows import DONE, FOUND, PAUSED, SLICE, U
 from optteach.cover.sparse import Indices, Sparse
 from optteach.jit import inner, kernel
 
-U = np.uint64
-FOUND, PAUSED, DONE = range(3)
 FREE = 2**31
 """The depth at which a column that is not fixed counts as fixed."""
-DEPTH, FLOOR, NODES = range(3)
+DEPTH, FLOOR = range(2)
 
 Floats = NDArray[np.float64]
 
@@ -32,7 +31,7 @@ class Tree(NamedTuple):
     """A search that can be resumed."""
 
     status: Integers
-    """The depth, a bound on the covers that are still to be met, and the number of nodes."""
+    """The depth, and a bound on the covers that are still to be met."""
     fixed_at: Integers
     taken: NDArray[np.bool_]
     branch: Integers
@@ -67,7 +66,7 @@ def new_tree(cover: Sparse) -> tuple[Tree, Node]:
     prices = np.minimum.reduceat(rates[cover.columns], cover.row_start[:-1])
     flags = np.zeros((2, n), np.bool_)
     tree = Tree(
-        np.zeros(3, np.int64), np.full(n, FREE), flags[0], np.empty(n + 1, np.int64), prices, np.zeros(n), flags[1]
+        np.zeros(2, np.int64), np.full(n, FREE), flags[0], np.empty(n + 1, np.int64), prices, np.zeros(n), flags[1]
     )
     indices = [np.empty(size, np.uint32) for size in (m, n, n + 1, len(cover.rows) + 1)]
     integers = [np.empty(size, np.int64) for size in (m, m, m, n)]
@@ -117,8 +116,8 @@ def _take_forced(tree: Tree, node: Node, n: int, depth: int) -> None:
 
 
 @inner
-def _raise_prices(cover: Sparse, tree: Tree, node: Node, m: int, n: int, left: int, rounds: int) -> int:
-    """Improve the node's prices until their bound passes `left`, or stalls. Returns the rounds used."""
+def _raise_prices(cover: Sparse, tree: Tree, node: Node, m: int, n: int, left: int, root: bool) -> int:
+    """Improve the node's prices until their bound passes `left`, or stalls. Returns the work."""
     best, trial, direction, slope = node.by_row[0], node.by_row[1], node.by_row[2], node.by_row[3]
     weights, shares, reduced = node.by_column[0], node.by_column[1], node.by_column[2]
     start, entries = node.start, node.entries
@@ -126,8 +125,10 @@ def _raise_prices(cover: Sparse, tree: Tree, node: Node, m: int, n: int, left: i
         trial[i], direction[i] = tree.prices[node.rows[i]], 0.0
     for k in range(n):
         weights[k], shares[k] = cover.weights[node.columns[k]], 0.0
-    bound, earlier, pace, failures, used = -np.inf, -np.inf, P_PACE, 0, 0
-    while used < rounds:
+    bound, earlier, pace, failures, used = -np.inf, -np.inf, 0.3, 0, 0
+    size = np.int64(start[n]) + 4 * (m + n)
+    rounds, patience = (500, 20) if root else (100, 2)
+    while used < rounds and used * size < 3 * SLICE:
         used += 1
         value = 0.0
         for i in range(m):
@@ -142,21 +143,21 @@ def _raise_prices(cover: Sparse, tree: Tree, node: Node, m: int, n: int, left: i
                 value += rest
                 for e in range(start[k], start[k + 1]):
                     slope[entries[U(e)]] -= 1.0
-        blend = max(1.0 / used, P_BLEND)
+        blend = max(1.0 / used, 0.03)
         for k in range(n):
             shares[k] += blend * ((reduced[k] < 0) - shares[k])
         if value > bound:
-            bound, failures, pace = value, 0, min(2.0, pace * P_UP)
+            bound, failures, pace = value, 0, min(2.0, pace * 1.06)
             for i in range(m):
                 best[i] = trial[i]
         else:
             failures += 1
-            if failures % P_FAIL == 0:
-                pace *= P_DOWN
+            if failures % 2 == 0:
+                pace *= 0.55
         if bound > left + 0.001:
             break
-        if used % P_CHECK == 0:
-            if (bound - earlier) * (P_ROOT if rounds > 300 else P_STALL) < left - bound:
+        if used % 10 == 0:
+            if (bound - earlier) * patience < left - bound:
                 break
             earlier = bound
         norm = 1e-9
@@ -170,7 +171,7 @@ def _raise_prices(cover: Sparse, tree: Tree, node: Node, m: int, n: int, left: i
         tree.prices[node.rows[i]] = best[i]
     for k in range(n):
         tree.shares[node.columns[k]] = shares[k]
-    return used
+    return used * size
 
 
 @inner
@@ -200,7 +201,7 @@ def _branch_column(cover: Sparse, tree: Tree, node: Node, n: int) -> int:
             share, reach = tree.shares[j], 0.0
             for e in range(node.start[k], node.start[k + 1]):
                 reach += 1.0 / node.sizes[node.entries[U(e)]]
-            score = (share + 0.001) * (P_TOP - share) * (cover.weights[j] + 0.001) ** P_W * reach**P_R
+            score = (share + 0.001) * (1.1 - share) * (cover.weights[j] + 0.001) * reach
             if score > best_score:
                 best, best_score = j, score
     return best
@@ -220,8 +221,8 @@ def advance(cover: Sparse, tree: Tree, node: Node, limit: int, work: int) -> tup
     depth, status = tree.status[DEPTH], PAUSED
     while depth >= 0 and work > 0 and status == PAUSED:
         m, n, spent = _gather(cover, tree, node, depth)
-        left, shortest, size = limit - spent, 2, np.int64(node.start[n]) + 4 * (m + n)
-        work -= 2 * (len(node.rows) + len(node.columns)) + 4 * size + 100
+        left, shortest = limit - spent, 2
+        work -= 2 * (len(node.rows) + len(node.columns)) + 4 * np.int64(node.start[n]) + 16 * (m + n)
         for i in range(m):
             shortest = min(shortest, node.sizes[i])
         if left >= 0 and m == 0:
@@ -232,9 +233,7 @@ def advance(cover: Sparse, tree: Tree, node: Node, limit: int, work: int) -> tup
             _take_forced(tree, node, n, depth)
             continue
         elif left >= 0 and shortest > 1:
-            tree.status[NODES] += 1
-            rounds = min(P_ROUNDS if depth else 1000, 2 + 100_000_000 // size)
-            work -= size * _raise_prices(cover, tree, node, m, n, left, rounds)
+            work -= _raise_prices(cover, tree, node, m, n, left, depth == 0)
             bound = _exact_bound(cover, tree, node, m, n, scale, heaviest)
             slack, fixed, taken = left * scale - bound, 0, False
             if depth == 0:
@@ -244,7 +243,7 @@ def advance(cover: Sparse, tree: Tree, node: Node, limit: int, work: int) -> tup
                     if abs(node.reduced[k]) > slack:
                         tree.fixed_at[node.columns[k]], tree.taken[node.columns[k]] = depth, node.reduced[k] < 0
                         fixed, taken = fixed + 1, taken or node.reduced[k] < 0
-                if not taken and fixed * P_REDO < n:
+                if not taken and 4 * fixed < 3 * n:
                     column = _branch_column(cover, tree, node, n)
                     tree.branch[depth], tree.fixed_at[column], tree.taken[column] = column, depth + 1, True
                     depth += 1
@@ -254,7 +253,3 @@ def advance(cover: Sparse, tree: Tree, node: Node, limit: int, work: int) -> tup
             tree.fixed_at[tree.branch[depth]], tree.taken[tree.branch[depth]] = depth, False
     tree.status[DEPTH] = depth
     return (DONE if depth < 0 and status == PAUSED else status), work
-
-
-P_PACE, P_BLEND, P_UP, P_FAIL, P_DOWN, P_CHECK, P_ROOT, P_STALL = 0.1, 0.1, 1.1, 5, 0.66, 20, 100.0, 3.0
-P_TOP, P_W, P_R, P_ROUNDS, P_REDO = 1.2, 1.0, 1.0, 200, 5

@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from optteach.cover.problem import Integers
+from optteach.cover.rows import U
 from optteach.cover.sparse import Sparse
 from optteach.jit import inner, kernel
 
-U = np.uint64
 CHOSEN, MISSED, WEIGHT, STEP, RANDOM = range(5)
 
 

@@ -69,6 +69,10 @@ class Cover:
         """The total weight of some columns."""
         return sum(1 if self.weights is None else self.weights[j] for j in columns)
 
+    def each_weight(self) -> tuple[int, ...]:
+        """The weight of each column."""
+        return self.weights or (1,) * self.examples
+
     def weight_array(self) -> Integers:
         """The weights for a kernel. The caller has checked that they fit."""
         return np.ones(self.examples, np.int64) if self.weights is None else np.array(self.weights, np.int64)
@@ -85,11 +89,6 @@ class Cover:
         weights = self.weights if ceiling is None else [min(weight, ceiling) for weight in self.weights]
         step = sum(weights) // (total + 1) + 1
         return Cover(self.rows, self.examples, tuple(weight // step for weight in weights)), step
-
-    @property
-    def entries(self) -> int:
-        """How many bits are set."""
-        return int(np.bitwise_count(self.rows).sum())
 
     def missed(self, columns: Iterable[int]) -> NDArray[np.bool_]:
         """For each row, whether it has none of these columns."""
@@ -130,10 +129,13 @@ class Bounds:
         if weight < self.upper:
             self.upper, self.columns = weight, chosen
 
-    def check(self, columns: Columns) -> None:
-        """Make sure of a cover before it is reported."""
+    def checked(self) -> Columns:
+        """The best cover as it is reported: with no needless column, and checked against every row."""
+        minimal = self.closed and 0 not in (self.cover.weights or ())
+        columns = self.columns if minimal else self.cover.irredundant(self.columns)
         if self.cover.missed(columns).any() or self.cover.weight(columns) < self.lower:
             raise AssertionError("an engine's answer contradicts the problem")
+        return columns
 
     def prove(self, lower: int) -> None:
         """Record that no cover is lighter than both `lower` and the best so far."""

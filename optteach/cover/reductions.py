@@ -15,11 +15,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from optteach.cover.problem import Columns, Cover, Integers, Words, positions
+from optteach.cover.rows import NONE, ONE, U, bit
 from optteach.jit import inner, kernel, lowest_bit, popcount
 from optteach.model.bits import pack, word_count
 
-U = np.uint64
-NONE, ONE = U(0), U(1)
 MAX_WORK = 200_000_000
 """Operations on words. Comparing all rows is quadratic, and must not delay a stop."""
 
@@ -34,7 +33,7 @@ class Part:
 
 def reduce(cover: Cover) -> tuple[Columns, list[Part]]:
     """The columns to take, and the parts that are left of a feasible cover, smallest first."""
-    weights = cover.weights or (1,) * cover.examples
+    weights = cover.each_weight()
     rank = {weight: i for i, weight in enumerate(sorted({0, *weights}))}  # the weights themselves may not fit a word
     ranks = np.array([rank[weight] for weight in weights], np.int64)
     rows, columns = cover.rows, transposed(cover.rows, cover.examples)
@@ -62,18 +61,13 @@ def transposed(rows: Words, columns: int) -> Words:
     return out
 
 
-@inner
-def _bit(i: int) -> np.uint64:
-    return ONE << U(i & 63)
-
-
 @kernel
 def _transpose(rows: Words, out: Words) -> None:
     for i in range(len(rows)):
         for w in range(rows.shape[1]):
             word = rows[i, w]
             while word:
-                out[64 * w + lowest_bit(word), i >> 6] |= _bit(i)
+                out[64 * w + lowest_bit(word), i >> 6] |= bit(i)
                 word &= word - ONE
 
 
@@ -84,7 +78,7 @@ def _renumber(rows: Words, renumbered: Integers, out: Words) -> None:
             word = rows[i, w]
             while word:
                 j = renumbered[64 * w + lowest_bit(word)]
-                out[i, j >> 6] |= _bit(j)
+                out[i, j >> 6] |= bit(j)
                 word &= word - ONE
 
 
@@ -94,7 +88,7 @@ def _supersets(i: int, lines: Words, live: Words, crossing: Words, live_crossing
     work = len(live) + len(live_crossing)
     for v in range(len(live)):
         out[v] = live[v]
-    out[i >> 6] &= ~_bit(i)
+    out[i >> 6] &= ~bit(i)
     for w in range(len(live_crossing)):
         word = lines[i, w] & live_crossing[w]
         while word:
@@ -117,12 +111,12 @@ def _apply_rules(
     while changed and work < MAX_WORK:
         changed = False
         for j in range(len(columns)):
-            if taken[j >> 6] & live_columns[j >> 6] & _bit(j):
-                live_columns[j >> 6] &= ~_bit(j)
+            if taken[j >> 6] & live_columns[j >> 6] & bit(j):
+                live_columns[j >> 6] &= ~bit(j)
                 for v in range(len(live_rows)):
                     live_rows[v] &= ~columns[j, v]
         for i in range(len(rows)):
-            if live_rows[i >> 6] & _bit(i):
+            if live_rows[i >> 6] & bit(i):
                 size = last = 0
                 for w in range(len(live_columns)):
                     word = rows[i, w] & live_columns[w]
@@ -130,8 +124,8 @@ def _apply_rules(
                     last = 64 * w + lowest_bit(word) if word else last
                 work += len(live_columns)
                 if size == 1:
-                    taken[last >> 6] |= _bit(last)
-                    live_columns[last >> 6] &= ~_bit(last)
+                    taken[last >> 6] |= bit(last)
+                    live_columns[last >> 6] &= ~bit(last)
                     for v in range(len(live_rows)):
                         live_rows[v] &= ~columns[last, v]
                     changed = True
@@ -140,13 +134,13 @@ def _apply_rules(
                     for v in range(len(live_rows)):
                         live_rows[v] &= ~others[v]
         for j in range(len(columns) - 1, -1, -1):
-            if live_columns[j >> 6] & _bit(j) and work < MAX_WORK:
+            if live_columns[j >> 6] & bit(j) and work < MAX_WORK:
                 work += _supersets(j, columns, live_columns, rows, live_rows, others)
                 for w in range(len(live_columns)):
                     word = others[w]
-                    while word and live_columns[j >> 6] & _bit(j):
+                    while word and live_columns[j >> 6] & bit(j):
                         if ranks[64 * w + lowest_bit(word)] <= ranks[j]:
-                            live_columns[j >> 6] &= ~_bit(j)
+                            live_columns[j >> 6] &= ~bit(j)
                             changed = True
                         word &= word - ONE
                         work += 1
@@ -157,8 +151,8 @@ def _group_rows(rows: Words, columns: Words, unseen: Words, unused: Words, order
     """List the `unseen` rows part by part, breadth first. Returns the number of parts, whose `ends` are filled in."""
     parts = head = tail = 0
     for seed in range(len(rows)):
-        if unseen[seed >> 6] & _bit(seed):
-            unseen[seed >> 6] &= ~_bit(seed)
+        if unseen[seed >> 6] & bit(seed):
+            unseen[seed >> 6] &= ~bit(seed)
             order[tail] = seed
             tail += 1
             while head < tail:

@@ -9,16 +9,17 @@ from functools import cached_property
 
 import numpy as np
 
-from optteach.cover import bitset, lagrange, local
-from optteach.cover.bitset import DONE, FOUND, SHALLOW, SLICE
+from optteach.cover import bitset, local, symmetry
+from optteach.cover.attempt import NO_RANKS, NO_WORDS, attempt
 from optteach.cover.problem import Bounds, Columns, Cover, positions
+from optteach.cover.rows import DONE, FOUND, NO_COVER, SLICE, wide_for
 from optteach.cover.sparse import Sparse
+from optteach.cover.trees import BitsetTree, LagrangeTree, OrbitTree, Tree
 from optteach.model.budget import Budget
 
 MAX_WEIGHT = 2**34
 """The largest total weight. Times the number of entries, it must fit 62 bits."""
-
-NO_WORDS, NO_RANKS = np.empty(0, np.uint64), np.empty(0, np.int64)
+FIRST_TURN = 300_000
 
 
 def first_bounds(cover: Cover, work: int) -> Bounds:
@@ -29,121 +30,117 @@ def first_bounds(cover: Cover, work: int) -> Bounds:
     table[0, : count * words] = cover.rows.ravel()
     bounds, sets = np.empty((1, 2), np.int64), np.empty((1, words), np.uint64)
     weights, unit = (cover if fits else cover.rounded(MAX_WEIGHT)[0]).weight_array(), cover.weights is None
-    target, wide = np.array([count], np.int64), bitset.wide(words)
-    bitset.attempt(table, NO_WORDS, NO_RANKS, target, weights, unit, 0, MAX_WEIGHT, work, bounds, sets, wide)
+    target, wide = np.array([count], np.int64), wide_for(words)
+    attempt(table, NO_WORDS, NO_WORDS, NO_RANKS, target, weights, unit, 0, MAX_WEIGHT, work, bounds, sets, wide)
     return Bounds(cover, positions(sets[0]).tolist(), int(bounds[0, 0]) if fits else 0)
 
 
-class BitsetTree:
-    """The search of `bitset`."""
-
-    floor = 0
-
-    def __init__(self, cover: Cover, limit: int, listing: bool = False) -> None:
-        self._wide = bitset.wide(cover.rows.shape[1])
-        self._weights, self._unit, self._listing = cover.weight_array(), cover.weights is None, listing
-        rows = cover.rows[np.argsort(np.bitwise_count(cover.rows).sum(axis=1), kind="stable")]
-        self._stack = bitset.new_stack(rows.ravel(), len(rows), _levels(cover, limit), self._wide)
-
-    @staticmethod
-    def fits(cover: Cover, limit: int) -> bool:
-        """Whether the rows can be kept at every depth."""
-        return _levels(cover, limit) * (len(cover.rows) + 64) * cover.rows.shape[1] < bitset.MAX_STACK_WORDS
-
-    def advance(self, limit: int, work: int) -> tuple[int, int]:
-        return bitset.advance(self._stack, self._weights, self._unit, limit, self._listing, work, self._wide)
-
-    def found(self) -> list[int]:
-        return positions(self._stack.found).tolist()  # type: ignore[no-any-return]
+def _is_shallow(cover: Cover, size: int) -> bool:
+    return size * cover.examples.bit_length() <= bitset.SHALLOW
 
 
-class LagrangeTree:
-    """The search of `lagrange`."""
-
-    def __init__(self, cover: Sparse) -> None:
-        self._cover = cover
-        self._tree, self._node = lagrange.new_tree(cover)
-
-    @property
-    def floor(self) -> int:
-        """No cover that is within the limit and still to be met is lighter."""
-        return int(self._tree.status[lagrange.FLOOR])
-
-    def advance(self, limit: int, work: int) -> tuple[int, int]:
-        return lagrange.advance(self._cover, self._tree, self._node, limit, work)
-
-    def found(self) -> list[int]:
-        return np.flatnonzero(self._tree.found).tolist()  # type: ignore[no-any-return]
-
-
-def _levels(cover: Cover, limit: int) -> int:
-    """The most columns that a search within the limit can choose, and one more."""
-    lightest = min(cover.weights or (1,))
-    return 1 + min(len(cover.rows), limit // lightest if lightest else cover.examples, cover.examples)
-
-
-def _descend(
-    tree: BitsetTree | LagrangeTree, bounds: Bounds, budget: Budget, work: int, ceiling: float = math.inf
-) -> bool:
-    """Give a tree a turn at finding lighter covers, up to a ceiling. Returns whether it has met them all."""
-    while work > 0 and not bounds.closed and not budget.stopped:
-        limit, share = int(min(bounds.upper - 1, ceiling)), min(work, SLICE)
+def _descend(tree: Tree, bounds: Bounds, budget: Budget, work: int, ceiling: int = NO_COVER) -> int:
+    """Give a tree a turn at finding lighter covers, up to a ceiling. Returns the work left."""
+    while work > 0 and bounds.lower <= min(bounds.upper - 1, ceiling) and not budget.stopped:
+        limit, share = min(bounds.upper - 1, ceiling), min(work, SLICE)
         status, left = tree.advance(limit, share)
         work -= share - left
         if status == FOUND:
             bounds.offer(tree.found())
         bounds.prove(limit + 1 if status == DONE else min(limit + 1, tree.floor))
-        if status == DONE:
-            return True
-    return bounds.closed
+    return work
 
 
 class Search:
     """The three methods on one cover. It can be resumed."""
 
     def __init__(self, bounds: Bounds) -> None:
-        self.bounds, self.cover = bounds, bounds.cover
-        self.turn = 300_000
+        self._bounds, self._cover = bounds, bounds.cover
+        self._turn, self._wander = FIRST_TURN, FIRST_TURN
+        self._rung: tuple[int, BitsetTree] | None = None
 
-    @cached_property
-    def sparse(self) -> Sparse:
-        return Sparse.of(self.cover)
-
-    @cached_property
-    def bitset_tree(self) -> BitsetTree:
-        return BitsetTree(self.cover, self.bounds.upper)
-
-    @cached_property
-    def lagrange_tree(self) -> LagrangeTree:
-        return LagrangeTree(self.sparse)
-
-    @cached_property
-    def walk(self) -> local.Walk:
-        return local.new_walk(self.sparse)
-
-    def wander(self, budget: Budget, work: int) -> None:
-        """Give the local search a turn."""
-        while work > 0 and not self.bounds.closed and not budget.stopped:
-            share = min(work, SLICE)
-            found, left = local.advance(self.sparse, self.walk, self.bounds.upper - 1, share)
-            work -= share - left
-            if found:
-                self.bounds.offer(self.walk.chosen[: self.walk.status[local.CHOSEN]].tolist())
+    @property
+    def shallow(self) -> bool:
+        """Whether covers have so few columns that no bound pays for itself."""
+        return _is_shallow(self._cover, len(self._bounds.columns))
 
     def run(self, budget: Budget, work: float = math.inf) -> None:
-        bounds = self.bounds
+        """Tighten the bounds until they meet, or the budget or the work ends."""
+        bounds = self._bounds
         while work > 0 and not bounds.closed and not budget.stopped:
-            self.wander(budget, self.turn)
-            _descend(self.lagrange_tree, bounds, budget, self.turn)
-            if not bounds.closed and BitsetTree.fits(self.cover, bounds.upper):
-                _descend(self.bitset_tree, bounds, budget, self.turn)
-            work -= 3 * self.turn
-            self.turn = min(2 * self.turn, SLICE)
+            turn, before = self._turn, bounds.upper
+            self._walk_on(budget, self._wander)
+            work -= self._wander + turn
+            self._turn = min(turn * 3 // 2, 4 * SLICE)
+            self._wander = self._turn if bounds.upper < before else max(self._wander * 7 // 8, self._turn // 8)
+            # The other tree keeps a small share, in case the choice is wrong.
+            for favoured in (True, False):
+                if not bounds.closed and not budget.stopped:
+                    self._search(budget, favoured, turn)
+            if turn >= SLICE and self._prefers_bitset():
+                self._climb(budget, turn // 16)
 
+    def _prefers_bitset(self) -> bool:
+        """Cheap nodes win if there are few columns, or not many and the Lagrangian bound is far off."""
+        bounds, columns = self._bounds, self._cover.examples
+        weak = columns <= 160 and self._turn > FIRST_TURN * 10 and bounds.lower < 0.7 * bounds.upper
+        return (self.shallow or columns <= 64 or weak) and BitsetTree.fits(self._cover, bounds.upper)
 
-def improve(bounds: Bounds, budget: Budget, work: float = math.inf) -> None:
-    """Tighten the bounds until they meet, or the budget or the work ends."""
-    Search(bounds).run(budget, work)
+    def _search(self, budget: Budget, favoured: bool, turn: int) -> None:
+        tree: Tree
+        if favoured and turn >= SLICE and self._orbit_tree:
+            tree = self._orbit_tree
+        elif favoured != self._prefers_bitset():
+            tree = self._lagrange_tree
+        elif BitsetTree.fits(self._cover, self._bounds.upper):
+            tree = self._bitset_tree
+        else:
+            return
+        _descend(tree, self._bounds, budget, turn if favoured else turn // 12)
+
+    def _walk_on(self, budget: Budget, work: int) -> None:
+        while work > 0 and not self._bounds.closed and not budget.stopped:
+            share = min(work, SLICE)
+            found, left = local.advance(self._sparse, self._walk, self._bounds.upper - 1, share)
+            work -= share - left
+            if found:
+                self._bounds.offer(self._walk.chosen[: self._walk.status[local.CHOSEN]].tolist())
+
+    def _climb(self, budget: Budget, work: int) -> None:
+        """Refute one weight after another from below, so that a search that is stopped has a useful lower bound."""
+        bounds = self._bounds
+        while work > 0 and bounds.lower < bounds.upper - 1 and not budget.stopped:
+            if self._rung is None or self._rung[0] < bounds.lower:
+                ceiling = bounds.lower + (bounds.upper - bounds.lower) // 8
+                self._rung = ceiling, BitsetTree(self._cover, ceiling)
+            work = _descend(self._rung[1], bounds, budget, work, self._rung[0])
+
+    @cached_property
+    def _sparse(self) -> Sparse:
+        return Sparse.of(self._cover)
+
+    @cached_property
+    def _bitset_tree(self) -> BitsetTree:
+        return BitsetTree(self._cover, self._bounds.upper)
+
+    @cached_property
+    def _lagrange_tree(self) -> LagrangeTree:
+        return LagrangeTree(self._sparse)
+
+    @cached_property
+    def _orbit_tree(self) -> OrbitTree | None:
+        """None if the cover shows little symmetry."""
+        cover = self._cover
+        if len(cover.rows) * cover.examples > symmetry.MAX_CELLS:
+            return None
+        if len(symmetry.Symmetries(symmetry.Case.of(cover)).orbit()) < 4:
+            return None
+        search = BitsetTree if self._prefers_bitset() else lambda case, _: LagrangeTree(Sparse.of(case))
+        return OrbitTree(cover, search, mostly_taken=2 * len(self._bounds.columns) > cover.examples)
+
+    @cached_property
+    def _walk(self) -> local.Walk:
+        return local.new_walk(self._sparse)
 
 
 def covers_within(cover: Cover, limit: Callable[[], int], size: int, budget: Budget) -> Iterator[Columns]:
@@ -151,7 +148,7 @@ def covers_within(cover: Cover, limit: Callable[[], int], size: int, budget: Bud
 
     The limit may fall meanwhile, and covers have about `size` columns. Raises `Stopped` if the budget ends first.
     """
-    shallow = size <= SHALLOW and BitsetTree.fits(cover, limit())
+    shallow = (_is_shallow(cover, size) or cover.examples <= 64) and BitsetTree.fits(cover, limit())
     tree = BitsetTree(cover, limit(), listing=True) if shallow else LagrangeTree(Sparse.of(cover))
     while True:
         status, _ = tree.advance(limit(), SLICE)

@@ -5,8 +5,9 @@ from contextlib import suppress
 import numpy as np
 
 from optteach.cover import search
-from optteach.cover.bitset import SLICE
 from optteach.cover.problem import Bounds, Cover, Solution, plain
+from optteach.cover.rows import SLICE
+from optteach.cover.watch import why_open
 from optteach.model.budget import Budget, Stopped
 from optteach.model.errors import InputError, unknown_name
 from optteach.model.result import Number
@@ -15,8 +16,8 @@ ENGINES = ("auto", "search", "cp-sat", "ilp")
 MAX_WEIGHT = {"search": search.MAX_WEIGHT, "cp-sat": 2**53, "ilp": 10**7}
 """The largest total of the whole weights for which each engine is exact."""
 
-PATIENCE = 10_000_000_000
-"""The work, of roughly ten seconds, that `auto` gives the search before CP-SAT may take over."""
+FIRST_ROUND = 0.5
+"""The effort, in something like seconds, after which `auto` first hands a cover from the search to CP-SAT."""
 
 
 def check_engine(engine: str) -> None:
@@ -43,10 +44,9 @@ def solve(cover: Cover, budget: Budget, engine: str = "auto", *, lower: Number =
     bounds = search.first_bounds(cover, first_work(engine))
     bounds.prove(-(-lower // cover.unit))
     tighten(bounds, budget, engine)
-    columns = cover.irredundant(bounds.columns) if cover.weights or not bounds.closed else bounds.columns
+    columns = bounds.checked()
     upper = cover.weight(columns)
-    bounds.check(columns)
-    stopped = None if bounds.lower == upper else budget.stopped or "the engine gave up"
+    stopped = None if bounds.lower == upper else why_open(budget)
     return Solution(plain(bounds.lower * cover.unit), plain(upper * cover.unit), columns, stopped)
 
 
@@ -90,8 +90,26 @@ def _run_engine(bounds: Bounds, budget: Budget, engine: str) -> None:
         cp_sat.improve(bounds, budget)
     elif bounds.cover.total > search.MAX_WEIGHT:
         _solve_rounded(bounds, budget)
+    elif engine == "search":
+        search.Search(bounds).run(budget)
     else:
-        search.improve(bounds, budget)
+        _take_turns(bounds, budget)
+
+
+def _take_turns(bounds: Bounds, budget: Budget) -> None:
+    """The search, and CP-SAT if that takes long: its cuts and learnt clauses crack covers with much structure.
+
+    Neither can tell in advance that it will lose, so they get equal rounds of growing effort. CP-SAT is spared the
+    shallow covers, on which it is slower by orders of magnitude.
+    """
+    ours, effort = search.Search(bounds), FIRST_ROUND
+    while not bounds.closed and not budget.stopped:
+        ours.run(budget, effort * 1e9)
+        if not (bounds.closed or budget.stopped or ours.shallow):
+            from optteach.cover import cp_sat
+
+            cp_sat.improve(bounds, budget, effort)
+        effort *= 4
 
 
 def _solve_rounded(bounds: Bounds, budget: Budget) -> None:

@@ -1,19 +1,24 @@
 """A table packed for the kernels, which is shared by all its targets."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
-from optteach.cover.bitset import NO_COVER, attempt, wide
+from optteach.cover.attempt import NO_RANKS, NO_WORDS, attempt
+from optteach.cover.neighbours import build_index
 from optteach.cover.problem import Bounds, Columns, Cover, Integers, Words
-from optteach.cover.search import NO_RANKS, NO_WORDS
+from optteach.cover.rows import NO_COVER, wide_for
 from optteach.cover.solve import check_engine, first_work, tighten
 from optteach.model.bits import mask_of, members, pack, to_mask, to_words, word_count
 from optteach.model.budget import Budget
 from optteach.model.hypotheses import UNKNOWN, HypothesisClass
+
+INDEXED_FROM = 1000
+"""With fewer rows, comparing a target with all of them is as quick as an index."""
 
 _packed: "WeakKeyDictionary[HypothesisClass, Table]" = WeakKeyDictionary()
 
@@ -66,7 +71,8 @@ class Table:
         for p, plane in enumerate(self.planes):
             flags[:, : self.examples] = codes >> p if p else codes
             plane[:] = np.packbits(np.bitwise_and(flags, 1, out=flags), bitorder="little").view(np.uint64)
-        self._ones = np.ones(self.examples, np.int64)
+        self.index, self._positions = NO_WORDS, np.arange(self.size)[:, None]
+        self._ones, self._wide = np.ones(self.examples, np.int64), wide_for(self.words)
 
     @classmethod
     def of(cls, hypotheses: HypothesisClass) -> "Table":
@@ -74,6 +80,14 @@ class Table:
         table = _packed.get(hypotheses)
         if table is None:
             table = _packed[hypotheses] = cls(hypotheses.codes, hypotheses.has_unknown)
+        return table
+
+    def indexed(self, codes: NDArray[np.int32]) -> "Table":
+        """This table with an index of near rivals, which pays when many targets are solved."""
+        if self.size < INDEXED_FROM:
+            return self
+        table = copy(self)
+        table.index = build_index(codes, self.planes, self.known)
         return table
 
     def _rivals(self, target: int, ranks: Integers | None) -> NDArray[np.bool_]:
@@ -118,13 +132,41 @@ class Table:
         taught = self.attempt(targets, budget, first_work(engine), ranks, at_most, enough)
         for i, (lower, upper) in enumerate(taught.bounds.tolist()):
             if upper > max(lower, enough) and lower <= at_most and not budget.stopped:
-                bounds = Bounds(Cover(self.rival_rows(targets[i], ranks), self.examples), taught.columns(i), lower)
-                tighten(bounds, budget, engine)
-                columns = bounds.columns if bounds.closed else bounds.cover.irredundant(bounds.columns)
-                bounds.check(columns)
-                taught.bounds[i] = bounds.lower, len(columns)
-                taught.sets[i] = to_words(mask_of(columns), self.words)
+                lower, mask = self._finish(targets[i], ranks, lower, to_mask(taught.sets[i]), budget, engine)
+                taught.bounds[i] = lower, mask.bit_count()
+                taught.sets[i] = to_words(mask, self.words)
         return taught
+
+    def teach_one(self, target: int, budget: Budget, engine: str, ranks: Integers | None) -> tuple[int, int] | None:
+        """`teach` for one target, in half the time: a lower bound and the best set's mask, or None if there is none."""
+        bounds, sets = np.empty((1, 2), np.int64), np.empty((1, self.words), np.uint64)
+        order, targets, work = NO_RANKS if ranks is None else ranks, self._positions[target], first_work(engine)
+        attempt(
+            self.planes,
+            self.known,
+            self.index,
+            order,
+            targets,
+            self._ones,
+            True,
+            0,
+            NO_COVER,
+            work,
+            bounds,
+            sets,
+            self._wide,
+        )
+        lower, mask = bounds.item(0), to_mask(sets)
+        if lower == NO_COVER:
+            return None
+        return (lower, mask) if lower == mask.bit_count() else self._finish(target, ranks, lower, mask, budget, engine)
+
+    def _finish(
+        self, target: int, ranks: Integers | None, lower: int, mask: int, budget: Budget, engine: str
+    ) -> tuple[int, int]:
+        bounds = Bounds(Cover(self.rival_rows(target, ranks), self.examples), members(mask), lower)
+        tighten(bounds, budget, engine)
+        return bounds.lower, mask_of(bounds.checked())
 
     def attempt(
         self,
@@ -142,5 +184,5 @@ class Table:
         while done < len(targets) and not (done and budget.stopped):
             question = targets[done:], self._ones, True, int(enough), int(at_most), work
             answer = taught.bounds[done:], taught.sets[done:]
-            done += attempt(self.planes, self.known, ranks, *question, *answer, wide(self.words))
+            done += attempt(self.planes, self.known, self.index, ranks, *question, *answer, self._wide)
         return taught

@@ -13,11 +13,11 @@ from typing import Any
 
 import numpy as np
 
-from optteach.cover.bitset import NO_COVER
 from optteach.cover.problem import Columns, Cover, Integers, Solution, Words, plain, whole_weights
 from optteach.cover.solve import check_engine, solve
 from optteach.cover.table import Table
-from optteach.model.bits import mask_of, pack, word_count
+from optteach.cover.watch import why_open
+from optteach.model.bits import mask_of, word_count
 from optteach.model.budget import Budget, TimeLimit, within
 from optteach.model.hypotheses import HypothesisClass, HypothesisSpace
 from optteach.model.instance import Costs, Instance, as_instance
@@ -75,21 +75,18 @@ def _is_listed(instance: Instance) -> bool:
 def _teach_listed(instance: Instance, budget: Budget, engine: str, every: bool) -> TeachingSet:
     cls, ranks = instance.cls.listed(), ranks_of(instance)
     table, target = Table.of(cls), cls.index(instance.require_target())
-    cover = teaching_cover(instance) if instance.costs or every else None
-    if cover and instance.costs:
+    if instance.costs or every:
+        cover = teaching_cover(instance)
         solution = solve(cover, budget, engine)
-    else:
-        taught = table.teach([target], budget, engine, ranks)
-        lower, upper = taught.bounds[0].tolist()
-        stopped = None if lower == upper else budget.stopped or "the engine gave up"
-        solution = (
-            Solution(None, None, None) if lower == NO_COVER else Solution(lower, upper, taught.columns(0), stopped)
-        )
-    if solution.columns is None:
-        rivals = tuple(cls.hypotheses[i] for i in table.inseparable(target, ranks))
-        sets = () if every else None
-        return TeachingSet(lower=None, upper=None, examples=None, sets=sets, rivals=rivals, instance=instance)
-    return _result(instance, solution, *_optima(cover, solution, budget) if cover and every else ())
+        if solution.columns is not None:
+            return _result(instance, solution, *_optima(cover, solution, budget) if every else ())
+    elif taught := table.teach_one(target, budget, engine, ranks):
+        lower, examples = taught[0], instance.examples_in(taught[1])
+        stopped = None if lower == len(examples) else why_open(budget)
+        return TeachingSet(lower=lower, upper=len(examples), stopped=stopped, examples=examples, instance=instance)
+    rivals = tuple(cls.hypotheses[i] for i in table.inseparable(target, ranks))
+    sets = () if every else None
+    return TeachingSet(lower=None, upper=None, examples=None, sets=sets, rivals=rivals, instance=instance)
 
 
 def _teach_unlisted(instance: Instance, budget: Budget, engine: str, every: bool) -> TeachingSet:
@@ -129,8 +126,8 @@ def _teach_unlisted(instance: Instance, budget: Budget, engine: str, every: bool
 
 def _rival_rows(cls: HypothesisSpace, target: Name, columns: Columns) -> Words:
     """The rows of some rivals that these examples leave."""
-    rows = [cls.row(rival) for rival in cls.rivals(target, mask_of(columns))]
-    return pack(np.reshape(rows, (len(rows), len(cls.examples))) != cls.row(target))
+    masks = [cls.disagreement(rival, target) for rival in cls.rivals(target, mask_of(columns))]
+    return Cover.from_masks(masks, len(cls.examples)).rows
 
 
 def _optima(cover: Cover, solution: Solution, budget: Budget) -> tuple[list[Columns], str | None]:

@@ -14,6 +14,11 @@ POLL_SECONDS = 0.02
 GRACE_SECONDS = 0.6
 
 
+def why_open(budget: Budget) -> str:
+    """Why bounds have not met. Only an outside solver can end on its own without an answer."""
+    return budget.stopped or "the engine gave up"
+
+
 def watched(solve: Callable[[], T], stop: Callable[[], object], budget: Budget) -> T:
     """Solve in a thread, and call `stop` once the budget ends.
 

@@ -10,18 +10,20 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from time import monotonic, time
 from typing import Any
 
 import numpy as np
 
-from optteach.cover.bitset import NO_COVER
 from optteach.cover.problem import Integers, plain
+from optteach.cover.rows import NO_COVER
 from optteach.cover.solve import check_engine, first_work
 from optteach.cover.table import Table, Taught
 from optteach.cover.teaching import ranks_of
+from optteach.cover.watch import why_open
 from optteach.dimensions.executors import open_executor, worker_count
+from optteach.model.bits import to_mask
 from optteach.model.budget import Budget, Progress, TimeLimit, within
 from optteach.model.errors import InputError, unknown_name
 from optteach.model.instance import Instance, as_instance
@@ -32,8 +34,8 @@ from optteach.model.result import Dimension, Number, by_text, texts
 log = logging.getLogger("optteach")
 
 MEASURES = ("td", "td-min", "td-mean", "pbtd-given")
-GLANCE = 300_000
-"""The work that the first pass gives each target."""
+GLANCE = 200
+"""The work that the first pass gives each target, for each row of the table."""
 SMALL = 100_000
 """Up to this many pairs of hypotheses, the first pass takes less time than starting workers."""
 MAX_RIVALS = 20
@@ -53,14 +55,13 @@ class TeachingDimension(Dimension):
     """The bounds of the targets that were not solved in time."""
     unteachable: Mapping[Name, tuple[Name, ...]] = field(repr=False)
     """The targets that cannot be taught, each with some of the rivals in its way."""
+    sizes_stopped: str | None = field(repr=False)
+    """Why some targets are unproved, which they can be even if the measure is settled."""
 
     def as_measure(self, measure: str) -> "TeachingDimension":
         """Another summary of the same sizes."""
         lower, upper = _summary(measure, self.sizes, self.unproved)
         return replace(self, measure=measure, lower=lower, upper=upper, stopped=self.sizes_stopped)
-
-    sizes_stopped: str | None = None
-    """Why some targets are unproved."""
 
     def to_dict(self) -> dict[str, Any]:
         data = super().to_dict() | {"sizes": by_text(self.sizes)}
@@ -95,7 +96,7 @@ def teaching_dimension(
         log.info("%s counts examples, so their costs play no part.", measure)
 
     def body(budget: Budget) -> TeachingDimension:
-        table = Table.of(instance.cls.listed())
+        table = Table.of(instance.cls.listed()).indexed(instance.cls.listed().codes)
         taught = _teach_all(table, ranks, budget, engine, count, executor, progress)
         return _result(instance, measure, table, ranks, taught, budget)
 
@@ -123,7 +124,9 @@ def _teach_all(
     progress: Progress | None,
 ) -> Taught:
     taught, shared = Taught.nothing(table.size, table.words), _TravellingBudget(parent=budget)
-    glance = partial(table.attempt, budget=shared, work=min(GLANCE, first_work(engine)), ranks=ranks)
+    glance = partial(
+        table.attempt, budget=shared, work=min(GLANCE * (table.size + 1000), first_work(engine)), ranks=ranks
+    )
     finish = partial(table.teach, budget=shared, engine=engine, ranks=ranks)
 
     def record(targets: Integers, answer: Taught) -> None:
@@ -174,17 +177,17 @@ def _result(
     cls = instance.cls.listed()
     sizes: dict[Name, int | None] = {}
     sets: dict[Name, tuple[Name, ...] | None] = {}
-    unproved, unteachable = {}, {}
+    unproved, unteachable, examples_in = {}, {}, cache(instance.examples_in)
     for i, (name, (lower, upper)) in enumerate(zip(cls.hypotheses, taught.bounds.tolist(), strict=True)):
         sizes[name] = lower if lower == upper != NO_COVER else None
-        sets[name] = None if upper == NO_COVER else tuple([cls.examples[j] for j in taught.columns(i)])
+        sets[name] = None if upper == NO_COVER else examples_in(to_mask(taught.sets[i]))
         if lower == NO_COVER:
             rivals = [] if budget.stopped else table.inseparable(i, ranks)[:MAX_RIVALS]
             unteachable[name] = tuple(cls.hypotheses[rival] for rival in rivals)
         elif lower < upper:
             unproved[name] = lower, None if upper == NO_COVER else upper
     lower, upper = _summary(measure, sizes, unproved)
-    stopped = (budget.stopped or "the engine gave up") if unproved else None
+    stopped = why_open(budget) if unproved else None
     return TeachingDimension(
         measure=measure,
         lower=lower,

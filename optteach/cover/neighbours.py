@@ -1,0 +1,88 @@
+"""An index that all targets of a large table share, so that none is compared with every row.
+
+In real tables most of a teaching set is forced: some rival differs from the target in that example alone. Only the few
+rivals that agree with the target on all forced examples are then left to cover. Both kinds are found in a binary tree
+over the sorted rows, whose nodes know the columns in which all their rows agree. A node is skipped if those columns
+alone put its rows too far from the target.
+
+The tree is a heap in a flat array. A node is the number of its first row, its constant columns, and that row's planes.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from optteach.cover.problem import Integers, Words
+from optteach.cover.rows import ALL, NONE, U, width_of
+from optteach.jit import inner, lowest_bit, popcount
+
+
+def build_index(codes: NDArray[np.int32], planes: Words, known: Words) -> Words:
+    """The tree for a table, given as codes and as the planes and known cells that were packed from them."""
+    size = len(codes)
+    words, leaves = planes.shape[1] // size, 1 << (size - 1).bit_length()
+    order = np.argsort(_leading_bits(codes), kind="stable")
+    nodes = np.full((2 * leaves, 1 + (1 + len(planes)) * words), ALL)
+    first, constant, values = nodes[:, 0], nodes[:, 1 : 1 + words], nodes[:, 1 + words :]
+    first[leaves : leaves + size] = order
+    values[leaves : leaves + size] = np.hstack([plane.reshape(size, words)[order] for plane in planes])
+    if len(known):
+        constant[leaves : leaves + size] = known.reshape(size, words)[order]
+    while leaves > 1:
+        left, right = slice(leaves, 2 * leaves, 2), slice(leaves + 1, 2 * leaves, 2)
+        differ = np.bitwise_or.reduce((values[left] ^ values[right]).reshape(leaves // 2, -1, words), axis=1)
+        nodes[leaves // 2 : leaves] = nodes[left]
+        constant[leaves // 2 : leaves] &= np.where(first[right, None] == ALL, ALL, constant[right] & ~differ)
+        leaves //= 2
+    return nodes.ravel()
+
+
+def _leading_bits(codes: NDArray[np.int32]) -> Integers:
+    """As many of each row's codes as fit one number. The order makes the index quick, and any order is correct."""
+    keys, free = np.zeros(len(codes), np.int64), 62
+    for column in codes.T[:128]:
+        bits = int(column.max() - column.min()).bit_length()
+        if bits <= free:
+            keys, free = keys << bits | column - column.min(), free - bits
+    return keys
+
+
+@inner
+def near_rivals(
+    planes: Words, known: Words, index: Words, ranks: Integers, target: int, forced: Words, out: Words, wide: int | None
+) -> int:
+    """Rows for a rival behind each forced column, and for all rivals that agree on those columns.
+
+    They have the same covers as all rivals' rows. Returns how many they are, or -1 if no column is forced.
+    """
+    width = width_of(wide)
+    stride = 1 + (1 + len(planes)) * width
+    leaves, count = len(index) // stride // 2, 0
+    for w in range(width):
+        forced[w] = NONE
+    for gathering in range(2):
+        node = 1
+        while True:
+            at, distance, hit = node * stride, 0, NONE
+            for w in range(width):
+                differs = NONE
+                for p in range(len(planes)):
+                    differs |= index[U(at + 1 + (1 + p) * width + w)] ^ planes[p, U(target * width + w)]
+                differs &= index[U(at + 1 + w)] & (known[U(target * width + w)] if len(known) else ALL)
+                out[U(count * width + w)] = differs
+                distance += popcount(differs)
+                hit |= differs & forced[w]
+            if not hit and (gathering or distance <= 1) and index[U(at)] != ALL:
+                if node < leaves:
+                    node *= 2
+                    continue
+                row = np.int64(index[U(at)])
+                if row != target and (gathering or distance) and (len(ranks) == 0 or ranks[row] <= ranks[target]):
+                    for w in range(0 if gathering else width):
+                        forced[w] |= out[U(count * width + w)]
+                    count += 1
+            node = (node + 1) >> lowest_bit(U(node + 1))  # the next node that is not below this one
+            if node == 1:
+                break
+        if count == 0:
+            return -1
+    return count

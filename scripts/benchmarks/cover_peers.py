@@ -1,0 +1,101 @@
+"""The solvers that a user would reach for, each on the plain model and with its best settings.
+
+A peer runs in a process of its own, so that it can be cut off. Its time includes building its model, and no import.
+"""
+
+import multiprocessing
+from collections.abc import Sequence
+from dataclasses import dataclass
+from time import perf_counter
+
+Rows = list[list[int]]
+
+
+def cp_sat(rows: Rows, costs: list[int]) -> int:
+    from ortools.sat.python import cp_model
+
+    model = cp_model.CpModel()
+    x = [model.new_bool_var("") for _ in costs]
+    for row in rows:
+        model.add_bool_or([x[j] for j in row])
+    model.minimize(cp_model.LinearExpr.weighted_sum(x, costs))
+    solver = cp_model.CpSolver()
+    solver.parameters.num_workers = solver.parameters.num_full_subsolvers = 2
+    solver.parameters.subsolvers.extend(["max_lp", "core"])
+    assert solver.solve(model) == cp_model.OPTIMAL
+    return round(solver.objective_value)
+
+
+def scip(rows: Rows, costs: list[int]) -> int:
+    from ortools.linear_solver import pywraplp
+
+    solver = pywraplp.Solver.CreateSolver("SCIP")
+    x = [solver.BoolVar("") for _ in costs]
+    for row in rows:
+        constraint = solver.Constraint(1, solver.infinity())
+        for j in row:
+            constraint.SetCoefficient(x[j], 1)
+    for variable, cost in zip(x, costs, strict=True):
+        solver.Objective().SetCoefficient(variable, cost)
+    parameters = pywraplp.MPSolverParameters()
+    parameters.SetDoubleParam(parameters.RELATIVE_MIP_GAP, 0)
+    assert solver.Solve(parameters) == solver.OPTIMAL
+    return round(solver.Objective().Value())
+
+
+def hitman(rows: Rows, costs: list[int]) -> int:
+    from pysat.examples.hitman import Hitman
+
+    weights = dict(enumerate(costs)) if max(costs) > 1 else None
+    with Hitman(bootstrap_with=rows, weights=weights, htype="sorted") as solver:
+        return sum(costs[j] for j in solver.get())
+
+
+PEERS = {"CP-SAT": cp_sat, "SCIP": scip, "Hitman": hitman}
+
+
+@dataclass(frozen=True)
+class Run:
+    """A peer's time and optimum. With no optimum it was cut off, and the time is a lower bound."""
+
+    seconds: float
+    value: int | None
+
+
+def _timed(peer: str, rows: Rows, costs: list[int]) -> Run:
+    start = perf_counter()
+    value = PEERS[peer](rows, costs)
+    return Run(perf_counter() - start, value)
+
+
+class Peers:
+    """Runs the peers one at a time, each warm."""
+
+    def __init__(self) -> None:
+        self._pools: dict[str, multiprocessing.pool.Pool] = {}
+
+    def __enter__(self) -> "Peers":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for pool in self._pools.values():
+            pool.terminate()
+
+    def run(self, peer: str, rows: Rows, costs: list[int], cap: float) -> Run:
+        if peer not in self._pools:
+            self._pools[peer] = multiprocessing.get_context("spawn").Pool(1)
+            self._pools[peer].apply(_timed, (peer, [[0, 1], [1, 2], [0, 2]], [1, 1, 1]))
+        try:
+            # The wait also spans sending the problem, which is not the peer's time.
+            return self._pools[peer].apply_async(_timed, (peer, rows, costs)).get(cap + 0.05)
+        except multiprocessing.TimeoutError:
+            self._pools.pop(peer).terminate()
+            return Run(cap, None)
+
+    def race(self, rows: Rows, costs: list[int], cap: float, order: Sequence[str]) -> dict[str, Run]:
+        """All peers. Only the best counts, so one that is slower than an earlier one is cut off after half a second."""
+        runs = {}
+        for peer in order:
+            runs[peer] = self.run(peer, rows, costs, cap)
+            cap = min(cap, max(runs[peer].seconds, 0.5))
+        return runs

@@ -1,0 +1,233 @@
+"""Every engine, and every method inside `search`, against brute force."""
+
+import random
+from fractions import Fraction
+from itertools import product
+
+import numpy as np
+import pytest
+from brute.cover import optimal_covers
+
+from optteach import Budget, InputError
+from optteach.cover import cp_sat, ilp, search, solve, trees
+from optteach.cover.listing import optimal_covers as list_optimal
+from optteach.cover.problem import Bounds, Cover
+from optteach.cover.reductions import reduce
+from optteach.cover.rows import DONE, FOUND
+from optteach.cover.sparse import Sparse
+from optteach.cover.symmetry import Case, Symmetries
+
+
+def cover_of(rows, examples, costs=None):
+    return Cover.from_masks([sum(1 << j for j in row) for row in rows], examples, costs)
+
+
+def random_problem(seed):
+    rng = random.Random(seed)
+    examples, density = rng.randint(1, 11), rng.choice([0.1, 0.25, 0.5])
+    rows = [
+        {j for j in range(examples) if rng.random() < density} | {rng.randrange(examples), rng.randrange(examples)}
+        for _ in range(rng.choice([1, 5, 12, 30, 90]))
+    ]
+    costs = rng.choice([None, None, [rng.randint(1, 9) for _ in range(examples)], rng.choices(range(4), k=examples)])
+    return rows, examples, costs
+
+
+def symmetric_problem(seed):
+    """The rotations of a few rows, within one ring of columns or two."""
+    rng = random.Random(seed)
+    ring, rings = rng.choice([(7, 1), (9, 1), (11, 1), (12, 1), (4, 2), (5, 2), (6, 2)])
+    seeds = [rng.sample(range(ring * rings), rng.randint(2, 4)) for _ in range(rng.randint(1, 3))]
+    rows = [{j - j % ring + (j + turn) % ring for j in row} for row in seeds for turn in range(ring)]
+    costs = rng.choice(
+        [None, None, [2 + j // ring for j in range(ring * rings)], [2 + j % 2 for j in range(ring * rings)]]
+    )
+    return rows, ring * rings, costs
+
+
+def spread(rows, examples, costs):
+    """The same problem on more than 64 columns, with the others in no row."""
+    wide_costs = costs and [costs[j // 19] for j in range(19 * examples)]
+    return [{19 * j for j in row} for row in rows], 19 * examples, wide_costs
+
+
+def exhaust(tree, cover, work):
+    """The least weight that a tree finds, in turns of some work."""
+    best = cover.total + 1
+    while (status := tree.advance(best - 1, work)[0]) != DONE:
+        if status == FOUND:
+            assert not cover.missed(tree.found()).any()
+            assert cover.weight(tree.found()) < best
+            best = cover.weight(tree.found())
+    return best
+
+
+def lagrange_tree(cover, _limit):
+    return trees.LagrangeTree(Sparse.of(cover))
+
+
+@pytest.mark.parametrize("engine", solve.ENGINES)
+def test_engines_equal_brute_force(engine):
+    for seed in range(120):
+        problem = random_problem(seed)
+        best, covers = optimal_covers(*problem)
+        for shape, step in ((problem, 1), (spread(*problem), 19)):
+            solution = solve.solve(cover_of(*shape), Budget(), engine)
+            assert (solution.lower, solution.upper, solution.stopped) == (best, best, None)
+            assert tuple(j // step for j in solution.columns) in covers
+
+
+@pytest.mark.parametrize(
+    "improve", [cp_sat.improve, ilp.improve, lambda bounds, budget: search.Search(bounds).run(budget)]
+)
+def test_engines_need_no_reductions_or_first_bounds(improve):
+    for seed in range(60):
+        rows, examples, costs = random_problem(seed)
+        cover = cover_of(rows, examples, costs)
+        bounds = Bounds(cover, range(examples))
+        improve(bounds, Budget())
+        assert bounds.lower * cover.unit == bounds.upper * cover.unit == optimal_covers(rows, examples, costs)[0]
+
+
+@pytest.mark.parametrize("new_tree", [trees.BitsetTree, lagrange_tree])
+def test_trees_prune_no_optimum_and_resume(new_tree):
+    for seed in range(300):
+        problem = random_problem(seed)
+        cover = cover_of(*(spread(*problem) if seed % 3 == 0 else problem))
+        best = optimal_covers(*problem)[0] / cover.unit
+        assert exhaust(new_tree(cover, cover.total), cover, work=1) == best
+        tight = new_tree(cover, int(best))
+        assert tight.advance(int(best), 10**9)[0] == FOUND
+        assert tight.floor <= best
+
+
+@pytest.mark.parametrize(
+    ("count", "examples", "density"), [(150, 18, 0.5), (300, 16, 0.7), (70, 70, 0.6), (500, 66, 0.8)]
+)
+def test_last_three_columns_beyond_the_sampled_rows(count, examples, density):
+    for seed in range(3 if examples > 64 else 15):
+        flags = np.random.default_rng(seed).random((count, examples)) < density
+        rows = [set(np.flatnonzero(row).tolist()) for row in flags]
+        cover = cover_of(rows, examples)
+        best = optimal_covers(rows, examples)[0] if examples < 64 else exhaust(lagrange_tree(cover, 0), cover, 10**9)
+        assert exhaust(trees.BitsetTree(cover, examples), cover, 10**9) == best
+
+
+@pytest.mark.parametrize("mostly_taken", [False, True])
+@pytest.mark.parametrize("new_tree", [trees.BitsetTree, lagrange_tree])
+def test_orbital_branching_keeps_an_optimum(new_tree, mostly_taken, monkeypatch):
+    monkeypatch.setattr(trees, "TRIAL", 0)
+    for seed in range(60):
+        problem = symmetric_problem(seed)
+        cover = cover_of(*problem)
+        tree = trees.OrbitTree(cover, new_tree, mostly_taken)
+        assert exhaust(tree, cover, 10**6) * cover.unit == optimal_covers(*problem)[0]
+
+
+def test_orbits_are_found_and_look_alikes_are_not():
+    def ring(first, length):
+        return [{first + j, first + (j + 1) % length} for j in range(length)]
+
+    assert Symmetries(Case.of(cover_of(ring(0, 9), 9))).orbit() == list(range(9))
+    # Colour refinement cannot tell a hexagon's corners from two triangles'.
+    assert Symmetries(Case.of(cover_of(ring(0, 6) + ring(6, 3) + ring(9, 3), 12))).orbit() == list(range(6))
+
+
+def test_lines_of_a_four_dimensional_space_are_covered_by_symmetry():
+    """The points left over hold no line: a cap, of which the largest in AG(4, 3) has 20 points."""
+    points = {point: j for j, point in enumerate(product(range(3), repeat=4))}
+    lines = {
+        frozenset((points[a], points[b], points[tuple(-(x + y) % 3 for x, y in zip(a, b, strict=True))]))
+        for a, b in product(points, points)
+        if a < b
+    }
+    solution = solve.solve(cover_of(sorted(map(sorted, lines)), 81), Budget(), "search")
+    assert solution.lower == solution.upper == 81 - 20
+
+
+def test_reductions_keep_the_least_weight():
+    for seed in range(300):
+        rows, examples, costs = random_problem(seed)
+        cover = cover_of(rows, examples, costs)
+        chosen, parts = reduce(cover)
+        for part in parts:
+            own = [{j for j in range(part.cover.examples) if mask >> j & 1} for mask in part.cover.masks()]
+            chosen += tuple(part.columns[j] for j in optimal_covers(own, part.cover.examples, part.cover.weights)[1][0])
+        assert tuple(sorted(chosen)) in optimal_covers(rows, examples, costs)[1]
+
+
+def test_reductions_leave_only_the_hard_parts():
+    triangle, square = [{0, 1}, {1, 2}, {0, 2}, {0, 1, 2}, {1, 0}], [{3, 4}, {4, 5}, {5, 6}, {6, 3, 7}]
+    taken, parts = reduce(cover_of([*square, *triangle, {8}, {8, 0, 3}], 9))
+    assert taken == (8,)
+    assert [(part.columns, len(part.cover.rows)) for part in parts] == [([0, 1, 2], 3), ([3, 4, 5, 6], 4)]
+
+
+@pytest.mark.parametrize("shallow", [0, 10**6])
+def test_listing_finds_every_optimum_once(shallow, monkeypatch):
+    monkeypatch.setattr(search.bitset, "SHALLOW", shallow)
+    for seed in range(150):
+        rows, examples, costs = random_problem(seed)
+        covers = optimal_covers(rows, examples, costs)[1]
+        assert list_optimal(cover_of(rows, examples, costs), covers[-1], Budget()) == (covers, None)
+        if not costs:
+            wide = cover_of(*spread(rows, examples, None))
+            found = search.covers_within(wide, len(covers[0]).__int__, len(covers[0]), Budget())
+            assert sorted(tuple(j // 19 for j in columns) for columns in found) == covers
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda rng: Fraction(str(rng.random())),
+        lambda rng: rng.choice([0, 1, 2, 3, 10**40, 10**40 + 1]),
+        lambda rng: 2**70 + rng.randrange(3),
+        lambda rng: Fraction(1, rng.randint(1, 10**6)),
+    ],
+)
+def test_auto_is_exact_for_any_costs(draw):
+    for seed in range(60):
+        rows, examples, _ = random_problem(seed)
+        rng = random.Random(seed)
+        costs = [draw(rng) for _ in range(examples)]
+        best, covers = optimal_covers(rows, examples, costs)
+        solution = solve.solve(cover := cover_of(rows, examples, costs), Budget())
+        assert solution.lower == solution.upper == best
+        assert list_optimal(cover, solution.columns, Budget()) == (covers, None)
+
+
+@pytest.mark.parametrize("engine", solve.MAX_WEIGHT)
+def test_named_engines_are_exact_up_to_their_limit_and_refuse_beyond(engine):
+    for seed in range(40):
+        rows, examples, _ = symmetric_problem(seed)
+        rng = random.Random(seed)
+        costs = [solve.MAX_WEIGHT[engine] // examples - rng.randrange(4) for _ in range(examples)]
+        solution = solve.solve(cover_of(rows, examples, costs), Budget(), engine)
+        assert solution.lower == solution.upper == optimal_covers(rows, examples, costs)[0]
+    with pytest.raises(InputError, match="too large or too fine"):
+        solve.solve(cover_of([{0, 1}], 2, [solve.MAX_WEIGHT[engine], 1]), Budget(), engine)
+
+
+def test_auto_hands_bounds_to_cp_sat(monkeypatch):
+    """A chain of cliques is beyond both trees, and trivial with clique cuts."""
+    monkeypatch.setattr(solve, "FIRST_ROUND", 0.01)
+    rows = [{5 * clique + a, 5 * clique + b} for clique in range(30) for a in range(5) for b in range(a)]
+    rows += [{5 * clique, 5 * clique + 6} for clique in range(29)]
+    rows += [{5 * clique + a, 5 * clique + a + 5} for clique in range(29) for a in (2, 3, 4)]
+    solution = solve.solve(cover_of(rows, 150), Budget())
+    assert solution.lower == solution.upper == 30 * 4
+
+
+@pytest.mark.parametrize("engine", solve.ENGINES)
+def test_empty_problems(engine):
+    assert solve.solve(cover_of([], 3), Budget(), engine) == solve.Solution(0, 0, ())
+    assert solve.solve(cover_of([], 0, []), Budget(), engine) == solve.Solution(0, 0, ())
+    assert solve.solve(cover_of([{0}, set()], 3), Budget(), engine) == solve.Solution(None, None, None)
+    assert solve.solve(cover_of([{0, 1}], 2, [0, 0]), Budget(), engine) == solve.Solution(0, 0, (0,))
+
+
+@pytest.mark.parametrize("engine", solve.ENGINES)
+def test_same_input_gives_same_cover(engine):
+    flags = np.random.default_rng(0).random((90, 80)) < 0.08
+    cover = Cover.from_flags(flags[flags.any(axis=1)])
+    assert solve.solve(cover, Budget(), engine) == solve.solve(cover, Budget(), engine)
