@@ -26,7 +26,7 @@ def repaired_teacher(codes: Codes, size: int, budget: Budget) -> Numbers | None:
     """For each row, `size` examples such that no two rows clash, if the search comes upon them."""
     count, width = codes.shape
     rng = np.random.default_rng(0)
-    sets = (rng.integers(width, size=(count, 1)) + np.arange(size)) % width
+    sets: Numbers = (rng.integers(width, size=(count, 1)) + np.arange(size)) % width
     weights = np.zeros(min(count**2, MAX_WEIGHTS), np.int32)
     unsettled, gains = np.ones(count, np.int64), np.empty((size + 1, width), np.int64)
     rows_per_call = max(1, WORK_PER_CALL // codes.size)

@@ -17,7 +17,7 @@ def worker_count(workers: int | None) -> int:
     """How many threads to use: as asked, or one for each core."""
     if workers is None:
         return os.cpu_count() or 1
-    if not isinstance(workers, Integral) or not 1 <= workers <= MAX_WORKERS:
+    if not isinstance(workers, Integral) or not 1 <= int(workers) <= MAX_WORKERS:
         raise InputError(f"the number of workers is {workers!r}, not a whole number from 1 to {MAX_WORKERS}")
     return int(workers)
 

@@ -42,7 +42,8 @@ def query_dimension(instance: Instance, time_limit: Budget) -> QueryDimension:
     """The measure `queries`, with a tree of that depth."""
     cls = counted_class(instance, "queries")
     search = _Search(cls)
-    lower, upper, tree = 0, None, []
+    tree: list[Query] = []
+    lower, upper = 0, None
     # With depth to spare the search never backs up, so its first tree is the greedy one.
     if search.resolves(search.deepest, time_limit):
         upper, tree = search.tree()

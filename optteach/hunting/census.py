@@ -35,11 +35,20 @@ class Walk(NamedTuple):
 
         If `symmetric` is false, every list counts as canonical.
         """
+        if self.parents.shape[1] == size:
+            return self.parents[:most].astype(np.int64), Walk(self.parents[most:])
         cursor = np.array([0, len(self.path), *self.path] + [0] * (size - len(self.path)), np.int64)
         batch, work = np.empty((most, size), np.int64), np.empty((size + 1, examples + 3), np.int64)
         filled = _walk(self.parents.astype(np.int64, order="C"), examples, symmetric, cursor, batch, work)
         done, length, *rows = cursor.tolist()
         return batch[:filled], Walk(self.parents[done:], tuple(rows[:length]))
+
+
+def complements(classes: NDArray[np.integer], examples: int) -> NDArray[np.integer]:
+    """For each class, the rows that it lacks. Two classes are alike exactly if their complements are."""
+    absent = np.ones((len(classes), 2**examples), np.bool_)
+    np.put_along_axis(absent, classes, False, axis=1)
+    return np.broadcast_to(np.arange(2**examples, dtype=np.uint8), absent.shape)[absent].reshape(len(classes), -1)
 
 
 @kernel
@@ -90,7 +99,12 @@ def _is_canonical(rows: Numbers, size: int, examples: int, work: Numbers) -> boo
         while 0 < level < size:
             used, cells = work[level, 0], work[level, 2]
             if fresh:
-                tied, unused = 0, ~used & ((1 << size) - 1)
+                # A row with more ones in the highest cell is larger, which rules out most rows at little cost.
+                highest = work[level, cells + 2]
+                most, tied, unused = popcount(rows[level] >> examples - popcount(highest)), 0, 0
+                for i in range(size):
+                    unused |= (popcount((rows[i] ^ origin) & highest) <= most) << i
+                unused &= ~used
                 while unused:
                     i = lowest_bit(unused)
                     unused &= unused - 1

@@ -25,7 +25,9 @@ class Position:
     census: list[int] = field(default_factory=lambda: [1])
     """How many classes there are of each finished size, from the empty one up."""
     parents: NDArray[np.integer] = field(default_factory=lambda: np.zeros((1, 0), np.uint8))
-    """All the classes of some smaller size. Those of this size descend from them."""
+    """All the classes of this size or of a smaller one. Those of this size descend from them."""
+    earlier: list[NDArray[np.integer]] = field(default_factory=list)
+    """All the classes of each size from 0 whose complements are still to come."""
     walks: deque[Walk] = field(default_factory=deque)
     """What is left of this size, in the order of their turns. With none, it is not begun."""
     examined: int = 0
@@ -41,7 +43,10 @@ def save_position(path: Path, question: dict[str, Any], position: Position) -> N
     with whole_file(path) as draft, draft.open("wb") as file:
         np.savez(
             file,
-            head=np.frombuffer(json.dumps(head | {"walks": walks}).encode(), np.uint8),
+            *position.earlier,
+            head=np.frombuffer(
+                json.dumps(head | {"walks": walks, "earlier": len(position.earlier)}).encode(), np.uint8
+            ),
             parents=position.parents,
             waiting=np.concatenate([position.parents[:0], *(walk.parents for walk in position.walks)]),
             kept=np.concatenate([np.zeros((0, len(position.census)), np.uint8), *position.kept]),
@@ -58,6 +63,7 @@ def load_position(path: Path, question: dict[str, Any]) -> Position:
                 raise BadZipFile
             head = json.loads(archive["head"].tobytes())
             parents, waiting, kept = archive["parents"], archive["waiting"], archive["kept"]
+            earlier = [archive[f"arr_{i}"] for i in range(head["earlier"])]
         version, asked = head["format"], head["question"]
     except PermissionError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
@@ -72,4 +78,4 @@ def load_position(path: Path, question: dict[str, Any]) -> Position:
     for count, rows in head["walks"]:
         walks.append(Walk(waiting[:count], tuple(rows)))
         waiting = waiting[count:]
-    return Position(head["census"], parents, walks, head["examined"], [kept])
+    return Position(head["census"], parents, earlier, walks, head["examined"], [kept])

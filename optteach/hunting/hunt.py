@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 
 from optteach.dimensions.executors import open_executor
 from optteach.formats.instance_json import to_dict
-from optteach.hunting.census import MAX_HYPOTHESES, Numbers, Walk
+from optteach.hunting.census import MAX_HYPOTHESES, Numbers, Walk, complements
 from optteach.hunting.checkpoint import Position, load_position, save_position
 from optteach.hunting.condition import Condition
 from optteach.hunting.judges import NAMES, ConditionJudge, PredicateJudge, Sifted, as_class
@@ -38,6 +38,8 @@ log = logging.getLogger("optteach")
 MAX_EXAMPLES = 16
 MAX_UNSYMMETRIC = 4
 """Up to this many examples, a predicate can be shown every labelling: 65,535 classes."""
+IN_FULL = 5
+"""Up to this many examples, all classes fit in memory."""
 MAX_WALKS = 256
 ENOUGH_PARENTS = 4096
 SAVE_SECONDS = 1.0
@@ -129,7 +131,7 @@ def hunt(
 
 
 def _whole(number: Any, kind: str, limit: int) -> int:
-    if not isinstance(number, Integral) or not 1 <= number <= limit:
+    if not isinstance(number, Integral) or not 1 <= int(number) <= limit:
         raise InputError(f"the number of {kind} in a hunt is {number!r}, not a whole number from 1 to {limit:,}")
     return int(number)
 
@@ -195,9 +197,9 @@ class _Search:
         at, size, examples = self._at, len(self._at.census), self._judge.examples
         added = size - at.parents.shape[1]
         # Beyond 5 examples each size dwarfs the last, so walking down from small parents again costs little.
-        keep = added == 1 and (examples <= 5 or len(at.parents) < ENOUGH_PARENTS)
+        keep = added == 1 and (examples <= IN_FULL or len(at.parents) < ENOUGH_PARENTS)
         if not at.walks:
-            count = min(MAX_WALKS, len(at.parents), 1 + (len(at.parents) << examples * added >> 15))
+            count = min(MAX_WALKS, len(at.parents), 1 + (len(at.parents) << examples * max(added, 1) >> 15))
             at.walks.extend(Walk(at.parents[i::count]) for i in range(count))
 
         def submit(walk: Walk) -> Future[_Batch]:
@@ -229,8 +231,17 @@ class _Search:
         finally:
             for future in futures:
                 future.cancel()
-        self._at = Position([*at.census, at.examined], np.concatenate(at.kept) if keep else at.parents)
+        self._move_on(np.concatenate(at.kept) if keep else at.parents)
         return None
+
+    def _move_on(self, parents: NDArray[np.integer]) -> None:
+        """Large classes are slow to test for being canonical, so they come as the complements of the small ones."""
+        at, size, examples = self._at, len(self._at.census), self._judge.examples
+        if examples <= IN_FULL and 2 * size <= 2**examples:
+            at.earlier.append(at.parents)
+        if at.earlier and 2 * size >= 2**examples:
+            parents = complements(at.earlier.pop(), examples)
+        self._at = Position([*at.census, at.examined], parents, at.earlier)
 
     def _save(self) -> None:
         if self._file:

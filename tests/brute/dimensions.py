@@ -58,7 +58,7 @@ def queries(rows):
     def depth(alive):
         if len(alive) == 1:
             return 0
-        splits = [{frozenset(r for r in alive if r[x] == row[x]) for row in alive} for x in range(len(rows[0]))]
+        splits = [{frozenset(r for r in alive if r[x] == row[x]) for row in alive} for x in range(len(min(rows)))]
         return 1 + min(max(map(depth, parts)) for parts in splits if len(parts) > 1)
 
     return depth(frozenset(rows))

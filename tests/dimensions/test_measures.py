@@ -83,8 +83,9 @@ def test_queries_on_wide_sparse_classes_with_a_memory_that_evicts(monkeypatch, m
     monkeypatch.setattr(queries, "MEMORY_BYTES", memory)
     rng = np.random.default_rng(memory)
     for _ in range(15):
-        rows = list(dict.fromkeys(map(tuple, (rng.random((10, 70)) < 0.04).tolist())))
-        assert ot.dimension(rows, "queries").value == brute.queries(rows)
+        table = np.zeros((10, 130), np.bool_)
+        table[:, rng.choice(130, 9, replace=False)] = narrow = rng.random((10, 9)) < 0.2
+        assert ot.dimension(table, "queries").value == brute.queries(set(map(tuple, narrow.tolist())))
 
 
 @pytest.mark.parametrize(("module", "measure"), [(queries, "queries"), (shattering, "vcd")])

@@ -46,7 +46,11 @@ def test_without_symmetry_every_class_comes():
 def test_the_census_is_oeis_a000616(examples, count):
     result = ot.hunt("hypotheses < 0", examples)
     assert (result.status, sum(result.census), result.examined) == ("none", count, count - 1)
-    assert result.census == result.census[::-1]  # a class and its complement
+
+
+def test_the_complements_are_the_large_classes():
+    large = census.complements(np.array(classes(3, 4)), 4).tolist()
+    assert sorted(canonical(rows, 4) for rows in large) == classes(13, 4)
 
 
 def test_the_census_is_the_same_when_parents_are_not_kept(monkeypatch):

@@ -97,7 +97,7 @@ def test_the_general_solver_settles_what_a_kernel_leaves(request):
 def test_a_bounded_measure_is_no_verdict(unsure_kernel, monkeypatch):
     monkeypatch.setattr(judges, "dimension", lambda cls, name, time_limit: ot.dimension(cls, name, time_limit=0))
     result = ot.hunt("nctd > 5", 3)
-    assert (result.status, result.stopped, result.none_up_to) == ("bounded", "a measure ended as bounds", 1)
+    assert (result.status, result.stopped, result.examined) == ("bounded", "a measure ended as bounds", 0)
 
 
 @pytest.mark.parametrize("condition", ["nctd > vcd", lambda cls: ot.dimension(cls, "vcd").value > 9])
