@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import product
 from random import Random
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from optteach.model.errors import InputError, unknown_name
 from optteach.model.hypotheses import HypothesisClass
@@ -29,6 +29,7 @@ except ModuleNotFoundError as error:
         name="hypothesis",
     ) from error
 
+T = TypeVar("T")
 Kinds: TypeAlias = str | Iterable[str]
 Numbers: TypeAlias = Sequence[int]
 
@@ -55,7 +56,7 @@ def hypothesis_classes(
 ) -> st.SearchStrategy[HypothesisClass]:
     """Classes with distinct hypotheses `h0, h1, ...`, examples `x0, x1, ...` and labels from 0 to `labels - 1`."""
     sizes = _Sizes(min_hypotheses, max_hypotheses, min_examples, max_examples, labels)
-    return _games(sizes, ("classical",), hide_start=False).map(lambda game: game.cls.listed())
+    return _warm(_games(sizes, ("classical",), hide_start=False).map(lambda game: game.cls.listed()))
 
 
 def games(
@@ -74,7 +75,7 @@ def games(
     start anywhere, and a non-adaptive teacher is not told where.
     """
     sizes = _Sizes(min_hypotheses, max_hypotheses, min_examples, max_examples, labels)
-    return _games(sizes, _kinds(learner), hide_start)
+    return _warm(_games(sizes, _kinds(learner), hide_start))
 
 
 def preferences(cls: HypothesisClass, *, learner: Kinds = LEARNERS) -> st.SearchStrategy[Any]:
@@ -82,6 +83,18 @@ def preferences(cls: HypothesisClass, *, learner: Kinds = LEARNERS) -> st.Search
     if not isinstance(cls, HypothesisClass) or cls.size > MAX_SIZE:
         raise InputError(f"preferences are drawn for a HypothesisClass of at most {MAX_SIZE} hypotheses, not {cls!r}")
     return _preferences(cls.size, _kinds(learner))
+
+
+def _warm(strategy: st.SearchStrategy[T]) -> st.SearchStrategy[T]:
+    """The same strategy. Hypothesis resolves a deferred one when its test starts, before any case is timed."""
+
+    def ready() -> st.SearchStrategy[T]:
+        from optteach.testing.warm_up import warm_up
+
+        warm_up()
+        return strategy
+
+    return st.deferred(ready)
 
 
 @dataclass(frozen=True)
