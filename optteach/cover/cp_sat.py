@@ -36,6 +36,8 @@ def improve(bounds: Bounds, budget: Budget, effort: float = math.inf) -> None:
 
     `effort` is in CP-SAT's deterministic time, which does not depend on the machine.
     """
+    if bounds.closed:
+        return
     cover, model = bounds.cover, cp_model.CpModel()
     for _ in range(cover.examples):
         model.new_bool_var("")
