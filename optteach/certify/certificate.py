@@ -73,7 +73,7 @@ def _make(results: list[Result], budget: Budget) -> dict[str, Any]:
         key: tuple[Any, ...] = id(instance.cls), id(instance.preference), instance.costs
         if key not in groups:
             groups[key] = Statement(instance), []
-        if not (groups[key][0].table or groups[key][0].family) and len(results) > 1:
+        if groups[key][0].is_code:
             _require_same_question(groups[key][0].instance, instance)
         groups[key][1].extend(_claims(result, groups[key][0], budget))
     parts = [_checked(statement, claims, budget) for statement, claims in groups.values()]

@@ -42,7 +42,9 @@ def equations(
 def inequalities(game: Game, start: Name, statement: Statement, budget: Budget) -> dict[str, Any]:
     """Values that no example beats. The checker takes 1 for a state that is left out."""
     values = expected_values(game, [start], budget)
-    return {"by": "inequalities", "states": [_written(s, v, statement) for s, v in values.items() if v > 1]}
+    # The checker meets a user's hypotheses as replies, so there each state needs the one that leads to it.
+    listed = {state: value for state, value in values.items() if value > 1 or statement.is_code}
+    return {"by": "inequalities", "states": [_written(state, value, statement) for state, value in listed.items()]}
 
 
 def _written(state: State, value: Number | None, statement: Statement) -> dict[str, Any]:

@@ -141,8 +141,7 @@ class GameProofs:
     def _landmark(self, landmark: Landmark) -> Data:
         statement = self.statement
         statement.held.update(landmark.refuge)
-        examples, start = statement.listing(landmark.examples), statement.name(landmark.start)
-        return {"examples": examples, "start": start, "refuge": statement.names(landmark.refuge)}
+        return {"examples": statement.listing(landmark.examples), "refuge": statement.names(landmark.refuge)}
 
     def _replayed(self, starts: Sequence[Name], examples: Sequence[Name]) -> list[str]:
         """The sequence as JSON. A table also needs the rows of the preference that its replay will use."""

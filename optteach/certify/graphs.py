@@ -176,7 +176,7 @@ class AdversaryGraph(Graphs):
         return 0
 
     def _fewest(self, held: Sequence[Name], shown: int, rounds: int) -> Sequence[Name]:
-        """One hypothesis that survives alone if there is one. Those with few errors go first: they answer more examples."""
+        """One hypothesis that survives alone, if any. Those with few errors go first: they answer more examples."""
         assert held, "the teacher wins sooner than the optimum that was reported"
         for h in sorted(held, key=lambda h: self.game.errors(h).bit_count()):
             if len(held) == 1 or not self.search.can_win(h, shown, rounds):

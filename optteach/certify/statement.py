@@ -34,9 +34,10 @@ class Statement:
     def __init__(self, instance: Instance) -> None:
         self.instance, self.family = instance, family_name(instance)
         self.table: HypothesisClass | None = None
-        if not self.family and isinstance(instance.preference, RankedLearner):
-            if isinstance(instance.cls, HypothesisClass | TwoRec) or instance.preference is not CLASSICAL:
-                self.table = instance.cls.listed()
+        listable = isinstance(instance.cls, HypothesisClass | TwoRec) or instance.preference is not CLASSICAL
+        if not self.family and listable and isinstance(instance.preference, RankedLearner):
+            self.table = instance.cls.listed()
+        self.is_code = not self.family and not self.table
         names = self.table.names if self.table else ()
         self._spelling = dict(zip(names, map(str, tell_apart(texts(names))), strict=True))
         self._named: dict[str, Name] = {}

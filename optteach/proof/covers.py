@@ -7,7 +7,7 @@ from math import gcd, lcm
 from typing import Any
 
 from optteach.proof.problems import Problem
-from optteach.proof.reading import Rejected, TooLarge, at, members, need, whole
+from optteach.proof.reading import Rejected, TooLarge, at, disjoint, members, need, whole
 
 IsRival = Callable[[str, str], bool]
 """Whether a hypothesis must be ruled out to teach a target."""
@@ -36,11 +36,6 @@ def check_cover_bound(problem: Problem, rows: list[int], bound: Fraction | None,
     A case is the sets that hold the examples `taken` and none of the `barred`. Each step acts on the newest open case.
     """
     costs, unit = whole_costs(problem.costs or [Fraction(1)] * len(problem.examples))
-    hits = [0] * len(costs)
-    for i, row in enumerate(rows):
-        problem.budget.check()
-        for j in members(row):
-            hits[j] |= 1 << i
     cases = [(0, 0, 0)]
 
     def choices(i: int) -> int:
@@ -61,23 +56,21 @@ def check_cover_bound(problem: Problem, rows: list[int], bound: Fraction | None,
                 case ["drop", example, substitute]:
                     x, y = problem.column[example], problem.column[substitute]
                     need(x != y and not (taken | barred) & (1 << x | 1 << y), "an example is already decided")
-                    only_x = hits[x] & ~hits[y]
-                    need(costs[y] <= costs[x] and all(rows[i] & taken for i in members(only_x)), "no substitute")
+                    only_x = 1 << x in map((taken | 1 << x | 1 << y).__and__, rows)  # a row meets just x of these
+                    need(costs[y] <= costs[x] and not only_x, "the substitute is worse")
                     cases.append((taken, barred | 1 << x, spent))
                     continue
                 case ["disjoint", *rivals]:
-                    used, more = 0, 0
-                    for row in map(choices, rivals):
-                        need(not row & used, "the rivals share an example")
-                        used, more = used | row, more + min((costs[j] for j in members(row)), default=0)
-                    if not all(map(choices, rivals)):
+                    need(disjoint(left := list(map(choices, rivals))), "the rivals share an example")
+                    if not all(left):
                         continue  # the case is empty
+                    more = sum(min(costs[j] for j in members(row)) for row in left)
                 case ["dual", scale, *weights]:
                     load: Counter[int] = Counter()
                     for i, weight in weights:
                         load.update(dict.fromkeys(members(choices(i)), whole(weight)))
-                    need(all(load[j] <= costs[j] * whole(scale) for j in load), "an example's load exceeds its cost")
                     more = -(-sum(weight for _, weight in weights) // whole(scale))  # costs are whole: round up
+                    need(all(load[j] <= costs[j] * scale for j in load), "an example's load exceeds its cost")
                 case _:
                     raise Rejected("no such rule")
             need(bound is not None and (spent + more) * unit >= bound, "the bound of this case falls short")
@@ -95,10 +88,10 @@ def whole_costs(costs: list[Fraction]) -> tuple[list[int], Fraction]:
     return [cost // factor for cost in scaled], Fraction(factor, denominator)
 
 
-def check_teaching_sets(problem: Problem, claim: Any, value: Fraction | None) -> None:
+def check_teaching_sets(problem: Problem, claim: Any, preferred: bool, value: Fraction | None) -> None:
     """One target's set, or the largest, smallest or mean over all targets. Having no set counts as infinite."""
     about = claim["about"]
-    is_rival = problem.likes if about in ("teaching-set", "pbtd-given") else lambda h, target: True
+    is_rival = problem.likes if preferred else lambda h, target: True
     targets = [claim["target"]] if about == "teaching-set" else problem.hypotheses()
     need({*claim["upper"], *claim["lower"]} <= set(targets), "it has a proof for another target")
     with at("upper bound"):

@@ -13,7 +13,7 @@ from typing import Any
 
 from optteach.model.errors import InputError
 
-MAX_BYTES = 200_000_000
+MAX_BYTES = 100_000_000
 
 
 class Rejected(Exception):
@@ -62,6 +62,14 @@ def members(mask: int) -> Iterator[int]:
 
 def union(masks: Iterable[int]) -> int:
     return reduce(or_, masks, 0)
+
+
+def subset(inner: int, outer: int) -> bool:
+    return not inner & ~outer
+
+
+def disjoint(masks: list[int]) -> bool:
+    return sum(masks) == union(masks)
 
 
 def read(path: Path) -> Any:

@@ -1,0 +1,145 @@
+"""The checker's own statement of the families that a certificate may give by name."""
+
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from itertools import chain, combinations, product
+from math import prod
+
+from optteach.model.budget import Budget
+from optteach.proof.problems import Problem
+from optteach.proof.reading import TooLarge, members, need
+
+MAX_CANDIDATES = 5_000_000
+Box = tuple[int, ...]  # top, left, bottom, right
+
+
+class Threshold(Problem):
+    """Hypothesis θ labels example x with 1 from x = θ up, and σ is the distance between two thresholds."""
+
+    def __init__(self, n: int, learner: str, budget: Budget) -> None:
+        need(learner == "threshold", "the family has no such learner")
+        super().__init__(f"threshold:{n}", learner, [str(x + 1) for x in range(n)], budget)
+
+    def hypotheses(self) -> list[str]:
+        return self.examples
+
+    def errors(self, target: str, h: str) -> int:
+        return abs((1 << self.column[target]) - (1 << self.column[h]))
+
+    def consistent(self, target: str, shown: int) -> list[str]:
+        """From above the last example that is labelled 0, up to the first that is labelled 1."""
+        zeros = shown % (1 << self.column[target])
+        return self.examples[zeros.bit_length() : next(members(shown - zeros), len(self.examples)) + 1]
+
+    def favourites(self, target: str, h: str, shown: int) -> list[str]:
+        alive = self.consistent(target, shown)
+        return [str(min(max(int(h), int(alive[0])), int(alive[-1])))]
+
+
+class TwoRec(Problem):
+    """One rectangle on a grid, or two with an empty row or column between them."""
+
+    listed = False
+
+    def __init__(self, rows: int, cols: int, learner: str, budget: Budget) -> None:
+        need(learner in ("two-rec", "classical"), "the family has no such learner")
+        need(rows * cols <= 4096, "the grid has more than 4,096 cells", TooLarge)
+        cells = [f"{r},{c}" for r in range(rows) for c in range(cols)]
+        super().__init__(f"two-rec:{rows}x{cols}", learner, cells, budget)
+        self.rows, self.cols, self.tried = rows, cols, 0
+        self.boxes, self.cells, self.edited = cache(self._boxes), cache(self._cells), lru_cache(1 << 12)(self._edited)
+
+    def hypotheses(self) -> list[str]:
+        need(len(self.examples) <= 81, "the class is too large to list", TooLarge)
+        return self.consistent("0,0-0,0", 0)
+
+    def errors(self, target: str, h: str) -> int:
+        return self.cells(*self.boxes(target)) ^ self.cells(*self.boxes(h))
+
+    def consistent(self, target: str, shown: int) -> list[str]:
+        yes, no = self._labels(target, shown)
+        return self._subclass(1, yes, no) + self._subclass(2, yes, no)
+
+    def favourites(self, target: str, h: str, shown: int) -> list[str]:
+        """Stay; else a shortcut from two rectangles to one; else move the fewest edges; else the other subclass."""
+        if self.learner == "classical":
+            return self.consistent(target, shown)
+        if not self.errors(target, h) & shown:
+            return [h]
+        boxes, (yes, no) = self.boxes(h), self._labels(target, shown)
+        if len(boxes) == 2 and (found := [_name(a) for a in _shortcuts(*boxes) if self.cells(a) & shown == yes]):
+            return found
+        for edits in range(1, 4 * len(boxes) + 1):  # a pair is met in both pairings, so first in the cheaper one
+            if found := list(dict.fromkeys(self._near(boxes, edits, yes, no))):
+                return found
+        return self._subclass(3 - len(boxes), yes, no)
+
+    def _subclass(self, parts: int, yes: int, no: int) -> list[str]:
+        steps = (self._near([(0, 0, 0, 0)] * parts, edits, yes, no) for edits in range(4 * parts + 1))
+        return list(dict.fromkeys(chain.from_iterable(steps)))
+
+    def _near(self, boxes: list[Box], edits: int, yes: int, no: int) -> Iterator[str]:
+        """What these rectangles can become by so many edits, if it then holds every `yes` and no `no`."""
+        if len(boxes) == 1:
+            yield from (_name(a) for a, cells in self.edited(boxes[0], edits) if cells & (yes | no) == yes)
+            return
+        for first in range(max(0, edits - 4), min(4, edits) + 1):
+            ones = [one for one in self.edited(boxes[0], first) if not one[1] & no]
+            others = [other for other in self.edited(boxes[1], edits - first) if not other[1] & no] if ones else []
+            partners: dict[int, list[Box]] = {}  # by the cells that the first rectangle leaves to the second
+            for a, cells in ones:
+                if (rest := yes & ~cells) not in partners:
+                    partners[rest] = [b for b, more in others if more & rest == rest]
+                    self._try(len(others) // 8)
+                if partners[rest]:
+                    self._try(len(partners[rest]))
+                    yield from (_name(a, b) for b in partners[rest] if _apart(a, b))
+
+    def _edited(self, box: Box, edits: int) -> list[tuple[Box, int]]:
+        """The rectangles that differ from this one in exactly so many edges, with their cells."""
+        found, sides = [], list(enumerate([self.rows, self.cols] * 2))
+        for moved in combinations(range(4), edits):
+            places = [set(range(n)) - {box[e]} if e in moved else {box[e]} for e, n in sides]
+            self._try(prod(map(len, places)))
+            found += [(other, self.cells(other)) for other in product(*places) if self._fits(other)]
+        return found
+
+    def _labels(self, target: str, shown: int) -> tuple[int, int]:
+        """The cells shown inside and outside the target. Each question begins here, with a new count."""
+        self.tried, inside = 0, self.cells(*self.boxes(target))
+        return shown & inside, shown & ~inside
+
+    def _try(self, candidates: int) -> None:
+        self.budget.check()
+        self.tried += candidates
+        need(self.tried <= MAX_CANDIDATES, "one step has too many hypotheses to consider", TooLarge)
+
+    def _boxes(self, h: str) -> list[Box]:
+        boxes = [tuple(map(int, re.split("[,-]", part))) for part in h.split("+")]
+        sound = len(boxes) <= 2 and all(map(self._fits, boxes)) and (len(boxes) == 1 or _apart(*boxes))
+        need(sound and h == _name(*boxes), f"{h[:80]!r} is not in the class")
+        return boxes
+
+    def _fits(self, box: Box) -> bool:
+        top, left, bottom, right = box
+        return 0 <= top <= bottom < self.rows and 0 <= left <= right < self.cols
+
+    def _cells(self, *boxes: Box) -> int:
+        return sum((2 << box[3]) - (1 << box[1]) << r * self.cols for box in boxes for r in range(box[0], box[2] + 1))
+
+
+@lru_cache(1 << 18)
+def _name(*boxes: Box) -> str:
+    return "+".join(["{},{}-{},{}".format(*box) for box in sorted(boxes)])
+
+
+def _apart(a: Box, b: Box) -> bool:
+    return b[0] > a[2] + 1 or a[0] > b[2] + 1 or b[1] > a[3] + 1 or a[1] > b[3] + 1
+
+
+def _shortcuts(a: Box, b: Box) -> Iterator[Box]:
+    """Delete a one-cell rectangle, or merge two that span the same rows or columns over a gap of one."""
+    yield from (kept for kept, deleted in ((a, b), (b, a)) if deleted[:2] == deleted[2:])
+    if (a[0::2] == b[0::2] and b[1] == a[3] + 2) or (a[1::2] == b[1::2] and b[0] == a[2] + 2):
+        yield a[0], a[1], b[2], b[3]
