@@ -1,16 +1,27 @@
 """Where independent tasks run: any `concurrent.futures` executor, by default threads, since kernels release the GIL."""
 
 import os
-from collections.abc import Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Executor, ThreadPoolExecutor, wait
+from contextlib import contextmanager, nullcontext
 from numbers import Integral
-from typing import Any
+from time import monotonic, time
+from typing import Any, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
+from optteach.model.budget import Budget
 from optteach.model.errors import InputError
+
+T = TypeVar("T")
 
 MAX_WORKERS = 1024
 CONNECT_SECONDS = 5
+GRACE_SECONDS = 0.7
+
+LOST = (BrokenExecutor, CancelledError)
+"""What a task raises when its executor has gone."""
 
 
 def worker_count(workers: int | None) -> int:
@@ -26,8 +37,8 @@ def worker_count(workers: int | None) -> int:
 def open_executor(workers: int | None = None, scheduler: str | None = None) -> Iterator[Executor]:
     """Local threads, or the Dask cluster whose scheduler has this address. Leaving drops the tasks not yet begun."""
     if scheduler is not None:
-        with _connect(scheduler) as client:
-            yield client.get_executor(pure=False)
+        with _cluster(scheduler) as executor:
+            yield executor
         return
     pool = ThreadPoolExecutor(worker_count(workers))
     try:
@@ -36,12 +47,69 @@ def open_executor(workers: int | None = None, scheduler: str | None = None) -> I
         pool.shutdown(cancel_futures=True)
 
 
-def _connect(scheduler: str) -> Any:
+@contextmanager
+def _cluster(scheduler: str) -> Iterator[Executor]:
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
+        from distributed.client import ClosedClientError
     except ImportError:
         raise InputError("a scheduler needs Dask: pip install 'optteach[cluster]'") from None
     try:
-        return Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+        client: Any = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {scheduler!r}: {str(error).splitlines()[0]}") from None
+    with client:
+        try:
+            yield client.get_executor(pure=False)
+        except (*LOST, ClosedClientError, KilledWorker):
+            raise InputError(f"the cluster at {scheduler!r} was lost, or its workers keep dying") from None
+
+
+class _TravellingBudget(Budget):
+    """A budget for tasks. In a thread it follows its parent; sent to another process, it keeps the deadline."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _until, (time() + self.remaining,)
+
+
+def _until(deadline: float) -> Budget:
+    return Budget(max(0.0, deadline - time()))
+
+
+class Spread:
+    """Deals targets out to an executor in batches. Tasks must run on `budget`."""
+
+    def __init__(self, pool: Executor, workers: int, budget: Budget) -> None:
+        self._pool, self._workers, self.budget = pool, workers, _TravellingBudget(parent=budget)
+
+    def run(
+        self, task: Callable[[NDArray[np.int64]], T], targets: NDArray[np.int64], each: int
+    ) -> Iterator[tuple[NDArray[np.int64], T]]:
+        """Each batch with its answer, as they end. There are up to `each` batches for a worker.
+
+        Once the budget has ended, running tasks get a moment to answer.
+        """
+        batches = np.array_split(targets, min(each * self._workers, len(targets))) if len(targets) else []
+        pending = {self._pool.submit(task, batch): batch for batch in batches if not self.budget.stopped}
+        give_up = None
+        try:
+            while pending and (give_up is None or monotonic() < give_up):
+                for future in wait(pending, 0.05, FIRST_COMPLETED).done:
+                    yield pending.pop(future), future.result()
+                if give_up is None and self.budget.stopped:
+                    give_up = monotonic() + GRACE_SECONDS
+                    pending = {future: batch for future, batch in pending.items() if not future.cancel()}
+        finally:
+            for future in pending:
+                future.cancel()
+
+
+@contextmanager
+def spreading(budget: Budget, workers: int | None, executor: Executor | None) -> Iterator[Spread]:
+    """A `Spread` on the given executor, or else on local threads. Leaving stops the tasks that still run there."""
+    with nullcontext(executor) if executor else open_executor(workers) as pool:
+        spread = Spread(pool, worker_count(workers), budget)
+        try:
+            yield spread
+        finally:
+            spread.budget.cancel()

@@ -14,7 +14,6 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from optteach.cover.watch import watched
 from optteach.dimensions.clash_repair import repaired_teacher
 from optteach.dimensions.recursive import recursive_dimension
 from optteach.dimensions.witnesses import NoClashDimension, counted_class
@@ -95,14 +94,13 @@ def modelled_teacher(codes: Codes, size: int, budget: Budget) -> Flags | None:
     """The same by CP-SAT. Adding an example makes no clash, so the sets are full."""
     from ortools.sat.python import cp_model
 
+    from optteach.cover.cp_sat import satisfy
+
     count, width = codes.shape
     model = cp_model.CpModel()
     for _ in range(count):
         budget.check()
         model.add(cp_model.LinearExpr.sum([model.new_bool_var("") for _ in range(width)]) == size)
-    solver = cp_model.CpSolver()
-    solver.parameters.num_workers = 1  # more would not repeat their answer
-    solver.parameters.catch_sigint_signal = False
     shown = np.zeros(codes.shape, np.bool_)
     while True:
         clauses = len(model.proto.constraints)
@@ -112,12 +110,10 @@ def modelled_teacher(codes: Codes, size: int, budget: Budget) -> Flags | None:
             model.proto.constraints.add().bool_or.literals.extend(literals.tolist())
         if len(model.proto.constraints) == clauses:
             return shown
-        status = watched(lambda: solver.solve(model), solver.stop_search, budget)
-        if status == cp_model.INFEASIBLE:
+        solution = satisfy(model, budget)
+        if solution is None:
             return None
-        if status != cp_model.OPTIMAL:
-            raise Stopped(budget.stopped or "CP-SAT gave up")
-        shown = np.array(list(solver.response_proto.solution), np.bool_).reshape(codes.shape)
+        shown = np.array(solution, np.bool_).reshape(codes.shape)
 
 
 def _clashes(codes: Codes, shown: Flags, budget: Budget) -> Iterator[tuple[int, int]]:

@@ -76,8 +76,8 @@ class Condition:
 
     def verdict(self, values: Values) -> bool | None:
         """Whether the condition holds, or None if that is open."""
-        verdict: bool | None = self._test(values)
-        return verdict
+        verdict = self._test(values)
+        return None if verdict is None else bool(verdict)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Condition, (self.text, self._known)

@@ -9,7 +9,7 @@ import logging
 import os
 from collections import deque
 from collections.abc import Callable, Mapping
-from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, wait
+from concurrent.futures import Executor, Future, wait
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from numbers import Integral
@@ -20,7 +20,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from optteach.dimensions.executors import open_executor
+from optteach.dimensions.executors import LOST, open_executor
 from optteach.formats.instance_json import to_dict
 from optteach.hunting.census import MAX_HYPOTHESES, Numbers, Walk, complements
 from optteach.hunting.checkpoint import Position, load_position, save_position
@@ -178,7 +178,7 @@ class _Search:
                 found = self._next_size(pool, budget, progress)
         except Stopped as stop:
             stopped = str(stop)
-        except (BrokenExecutor, CancelledError):
+        except LOST:
             stopped = "the workers were lost"
         self._save()
         if found is not None:

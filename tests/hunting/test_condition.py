@@ -25,6 +25,7 @@ VALUES = {"vcd": 3, "rtd": 5, "td": 5, "td-min": 4, "td-mean": Fraction(9, 2), "
         ("vcd == 2 and nctd > 1", False),
         ("vcd == 3 or nctd > 1", True),
         ("vcd == 3 and nctd > 1", None),
+        ("not vcd > 1", False),
         ("not nctd > 1", None),
         ("rtd / (vcd - 3) > 1", None),
         ("not rtd / (vcd - 3) > 1", None),
