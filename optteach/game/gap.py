@@ -140,7 +140,8 @@ def _may_exceed(
 ) -> bool:
     budget.check()
     if search is None:
-        return (teaching_set(game, engine=engine, time_limit=budget).upper or 0) > best
+        upper = teaching_set(game, engine=engine, time_limit=budget).upper
+        return upper is None or upper > best
     if measure == "adaptive":
         return not all(search.can_win(h, 0, best) for h in starts)
     if engine == "cp-sat":
