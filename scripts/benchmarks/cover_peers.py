@@ -4,9 +4,12 @@ A peer runs in a process of its own, so that it can be cut off. Its time include
 """
 
 import multiprocessing
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
+from statistics import median
 from time import perf_counter
+from typing import Any
 
 Rows = list[list[int]]
 
@@ -43,29 +46,44 @@ def scip(rows: Rows, costs: list[int]) -> int:
     return round(solver.Objective().Value())
 
 
-def hitman(rows: Rows, costs: list[int]) -> int:
+def hitman(rows: Rows, costs: list[int], **settings: object) -> int:
     from pysat.examples.hitman import Hitman
 
     weights = dict(enumerate(costs)) if max(costs) > 1 else None
-    with Hitman(bootstrap_with=rows, weights=weights, htype="sorted") as solver:
+    with Hitman(bootstrap_with=rows, weights=weights, htype="sorted", **settings) as solver:
         return sum(costs[j] for j in solver.get())
 
 
-PEERS = {"CP-SAT": cp_sat, "SCIP": scip, "Hitman": hitman}
+PEERS = {
+    "SCIP": scip,
+    "CP-SAT": cp_sat,
+    "Hitman, CaDiCaL": partial(hitman, solver="cadical153"),
+    "Hitman, MiniSat": partial(hitman, solver="minisat22"),
+    "Hitman, Glucose": hitman,
+    "Hitman, exhausting cores": partial(hitman, mxs_exhaust=True),
+}
+REPEAT_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
 class Run:
-    """A peer's time and optimum. With no optimum it was cut off, and the time is a lower bound."""
+    """A time and an answer. A peer with no answer was cut off, and its time is a lower bound."""
 
     seconds: float
-    value: int | None
+    value: Any
+
+
+def timed(call: Callable[[], Any]) -> Run:
+    """The median of as many runs as fit `REPEAT_SECONDS`, and at least one."""
+    times, end = [], perf_counter() + REPEAT_SECONDS
+    while (start := perf_counter()) < end or not times:
+        value = call()
+        times.append(perf_counter() - start)
+    return Run(median(times), value)
 
 
 def _timed(peer: str, rows: Rows, costs: list[int]) -> Run:
-    start = perf_counter()
-    value = PEERS[peer](rows, costs)
-    return Run(perf_counter() - start, value)
+    return timed(partial(PEERS[peer], rows, costs))
 
 
 class Peers:
@@ -92,7 +110,7 @@ class Peers:
             self._pools.pop(peer).terminate()
             return Run(cap, None)
 
-    def race(self, rows: Rows, costs: list[int], cap: float, order: Sequence[str]) -> dict[str, Run]:
+    def race(self, rows: Rows, costs: list[int], cap: float, order: Iterable[str]) -> dict[str, Run]:
         """All peers. Only the best counts, so one that is slower than an earlier one is cut off after half a second."""
         runs = {}
         for peer in order:
