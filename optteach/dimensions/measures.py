@@ -26,7 +26,7 @@ class Measure(NamedTuple):
 
 
 _SETS = "dimensions.teaching:teaching_dimension", ("measure", "engine", "workers", "executor", "progress")
-_PLAN = "dimensions.recursive:recursive_dimension", ("measure", "engine", "progress")
+_PLAN = "dimensions.recursive:recursive_dimension", ("measure", "engine", "workers", "executor", "progress")
 _GAME = "game.gap:game_dimension", ("measure", "engine", "progress")
 
 MEASURES: Mapping[str, Measure] = {

@@ -20,7 +20,8 @@ Classes: TypeAlias = NDArray[np.int64]
 MAX_HYPOTHESES = 62
 """Sets of rows are the bits of one word."""
 
-TESTS_PER_CALL = 100_000
+WORK_PER_CALL = 20_000_000
+"""In looks at a row: under a tenth of a second."""
 
 
 class Walk(NamedTuple):
@@ -55,15 +56,15 @@ def complements(classes: NDArray[np.integer], examples: int) -> NDArray[np.integ
 def _walk(parents: Classes, examples: int, symmetric: bool, cursor: Numbers, batch: Classes, work: Numbers) -> int:
     parent, length, rows = cursor[0], cursor[1], cursor[2:]
     inherited, size = parents.shape[1], batch.shape[1]
-    filled = tests = 0
-    while parent < len(parents) and filled < len(batch) and tests < TESTS_PER_CALL:
+    filled = work[0, 0] = 0
+    while parent < len(parents) and filled < len(batch) and work[0, 0] < WORK_PER_CALL:
         if length == 0:
             for i in range(inherited):
                 rows[i] = parents[parent, i]
             rows[inherited] = rows[inherited - 1] if inherited else -1
             length = inherited + 1
         rows[length - 1] += 1
-        tests += 1
+        work[0, 0] += examples
         if rows[length - 1] == 1 << examples:
             length -= 1
             if length == inherited:
@@ -88,7 +89,7 @@ def _is_canonical(rows: Numbers, size: int, examples: int, work: Numbers) -> boo
     An image is built row by row, for as long as it ties with `rows`. The row that becomes 0 fixes the flips. Each
     further row splits the *cells*, the groups of examples that the rows so far leave interchangeable, and is least
     with its ones at the low end of each cell. Level `t` of `work` holds the rows used, the tied rows yet to try as
-    image `t`, the number of cells, and the cells, lowest first.
+    image `t`, the number of cells, and the cells, lowest first. Level 0 counts the work.
     """
     if rows[0]:
         return False
@@ -99,6 +100,7 @@ def _is_canonical(rows: Numbers, size: int, examples: int, work: Numbers) -> boo
         while 0 < level < size:
             used, cells = work[level, 0], work[level, 2]
             if fresh:
+                work[0, 0] += size + cells
                 # A row with more ones in the highest cell is larger, which rules out most rows at little cost.
                 highest = work[level, cells + 2]
                 most, tied, unused = popcount(rows[level] >> examples - popcount(highest)), 0, 0

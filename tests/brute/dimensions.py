@@ -1,7 +1,10 @@
 """The measures of a class, straight from their definitions. A class is a list of distinct tuples."""
 
+from collections import Counter
+from fractions import Fraction
 from functools import cache
 from itertools import combinations, count, permutations, product
+from math import factorial, prod
 
 
 def subsets(width, size):
@@ -106,6 +109,40 @@ def canonical(numbers, width):
         for order in permutations(range(width))
         for flips in numbers
     )
+
+
+def burnside(width, largest):
+    """How many classes of each size there are up to relabelling: the mean number that a relabelling leaves as they are.
+
+    A relabelling moves the examples in cycles, and flips an odd or an even number of labels along each. Those with the
+    same cycles are conjugate, so one stands for all. A class is left as it is if it consists of whole orbits of rows.
+    """
+
+    def kinds(left, least):
+        if left == 0:
+            yield ()
+        for cycle in product(range(1, left + 1), (0, 1)):
+            if cycle >= least:
+                yield from ((cycle, *rest) for rest in kinds(left - cycle[0], cycle))
+
+    def moved(row, cycles):
+        image = ()
+        for length, flip in cycles:
+            image, row = (*image, *row[1:length], row[0] ^ flip), row[length:]
+        return image
+
+    counts = [0] * (largest + 1)
+    for cycles in kinds(width, (1, 0)):
+        share = Fraction(1, prod((2 * length) ** n * factorial(n) for (length, _), n in Counter(cycles).items()))
+        unseen, fixed = set(product((0, 1), repeat=width)), [1] + [0] * largest
+        while unseen:
+            row, orbit = unseen.pop(), 1
+            while (row := moved(row, cycles)) in unseen:
+                unseen.remove(row)
+                orbit += 1
+            fixed = [ways + (fixed[size - orbit] if size >= orbit else 0) for size, ways in enumerate(fixed)]
+        counts = [total + share * ways for total, ways in zip(counts, fixed, strict=True)]
+    return tuple(counts)
 
 
 def random_rows(rng, most_rows, most_examples, labels=2):

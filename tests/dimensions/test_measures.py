@@ -50,6 +50,15 @@ def test_rtd_when_neighbours_are_tried_first(monkeypatch):
         brute.check_witness(rows, result)
 
 
+def test_rtd_with_an_index_and_every_round_on_the_workers(monkeypatch):
+    monkeypatch.setattr(recursive, "SMALL", 0)
+    monkeypatch.setattr("optteach.cover.table.INDEXED_FROM", 2)
+    for rows in classes(8, 60, 30, 6):
+        result = ot.dimension(rows, "rtd", workers=3)
+        assert result.value == brute.rtd(rows) and result.plan == ot.dimension(rows, "rtd", workers=1).plan
+        brute.check_witness(rows, result)
+
+
 def test_pbtd_is_the_best_of_all_orders_and_its_preference_attains_it():
     for rows in classes(2, 60, 6, 4):
         result = ot.dimension(rows, "pbtd")

@@ -3,7 +3,7 @@ from math import comb
 
 import numpy as np
 import pytest
-from brute.dimensions import canonical
+from brute.dimensions import burnside, canonical
 
 import optteach as ot
 from optteach.hunting import census
@@ -31,8 +31,8 @@ def test_a_walk_goes_on_from_any_point():
 
 
 def test_a_walk_pauses_without_losing_a_class():
-    batch, rest = Walk(EMPTY).take(10**5, 4, 12)
-    assert len(rest.parents) and 0 < len(batch) < census.TESTS_PER_CALL
+    batch, rest = Walk(EMPTY).take(10**5, 5, 12)
+    assert len(rest.parents) and 0 < len(batch) < 10**5
     # Three rows split the examples into three kinds and the constant ones, and the three kinds are interchangeable.
     triples = {tuple(sorted((a, b, c))) for a in range(13) for b in range(13) for c in range(13) if a + b + c <= 12}
     assert len(classes(3, 12)) == sum(1 for triple in triples if triple[1])
@@ -46,6 +46,12 @@ def test_without_symmetry_every_class_comes():
 def test_the_census_is_oeis_a000616(examples, count):
     result = ot.hunt("hypotheses < 0", examples)
     assert (result.status, sum(result.census), result.examined) == ("none", count, count - 1)
+    assert result.census == burnside(examples, 2**examples)
+
+
+@pytest.mark.parametrize(("examples", "largest"), [(6, 8), (7, 7), (8, 6), (9, 5)])
+def test_the_census_on_more_examples_is_burnsides_count(examples, largest):
+    assert ot.hunt("hypotheses < 0", examples, max_hypotheses=largest).census == burnside(examples, largest)
 
 
 def test_the_complements_are_the_large_classes():

@@ -6,8 +6,10 @@ import pytest
 from brute import dimensions as brute
 
 import optteach as ot
+from optteach.hunting import tiny
+from optteach.hunting.census import Walk
 from optteach.hunting.condition import Condition
-from optteach.hunting.judges import NAMES, ConditionJudge
+from optteach.hunting.judges import _KERNELS, NAMES, ConditionJudge
 
 GAMES = ["adaptive", "non-adaptive", "gap"]
 
@@ -51,3 +53,22 @@ def test_nctd_with_more_sets_than_the_kernel_tries():
     for _ in range(10):
         rows = [(0,) * 9 + row for row in brute.random_rows(rng, 12, 4)]
         assert measured(rows, ["nctd"]) == (brute.nctd([row[9:] for row in rows]),)
+
+
+@pytest.mark.parametrize(("examples", "size"), [(5, 12), (5, 20), (5, 32), (6, 13), (6, 62), (7, 30), (9, 20)])
+def test_large_classes_get_the_values_of_the_general_solvers(examples, size):
+    rng, names = Random(size), ["td", "td-min", "td-mean", "rtd", "vcd", "queries"] + ["nctd"] * (size <= 20)
+    for _ in range(8):
+        rows = [tuple(row >> x & 1 for x in range(examples)) for row in rng.sample(range(2**examples), size)]
+        assert measured(rows, names) == tuple(ot.dimension(rows, name).value for name in names)
+
+
+def test_a_batch_gives_each_class_the_values_that_it_has_alone():
+    classes, _ = Walk(np.zeros((1, 0), np.int64)).take(100, 7, 4)
+    for kernel, _ in _KERNELS:
+        learner = [True] * (kernel is tiny.games)
+        together, alone = np.zeros((2, len(classes), 3), np.int64)
+        kernel(classes, 4, *learner, together)
+        for i in range(len(classes)):
+            kernel(classes[i : i + 1], 4, *learner, alone[i : i + 1])
+        assert together.any() and (together == alone).all()
