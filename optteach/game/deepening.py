@@ -1,5 +1,6 @@
 """Iterative deepening that always has bounds and a witness to show."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 
@@ -44,11 +45,13 @@ class Bracket(ABC):
                 return
 
 
-def close(brackets: Sequence[Bracket]) -> str | None:
+def close(brackets: Sequence[Bracket], most: float = math.inf) -> str | None:
     """Work on all in turn, with doubling effort, until their bounds meet. Returns the reason for stopping before."""
     slices = 2
     try:
         while unsettled := [bracket for bracket in brackets if bracket.lower != bracket.upper]:
+            if slices > most:
+                return "work limit"
             for bracket in unsettled:
                 bracket.deepen(slices)
                 bracket.improve(slices if bracket.upper is None else slices / 8)

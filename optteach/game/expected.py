@@ -18,11 +18,11 @@ from math import lcm
 import numpy as np
 
 from optteach.game.chain import expected_steps
-from optteach.game.policies import Planner, shared_policy
+from optteach.game.policies import shared_policy
 from optteach.game.proposition import cover_policy, cover_sequence
 from optteach.game.recursion import Recursive, unrolled
 from optteach.game.search import Search
-from optteach.game.worst import PolicyBracket
+from optteach.game.worst import worst_case_policy
 from optteach.model.bits import members, to_mask
 from optteach.model.budget import Budget, Stopped
 from optteach.model.game import Game
@@ -233,6 +233,8 @@ def expected_policy(instance: Instance, budget: Budget) -> AdaptiveResult:
                 raise Stopped("memory limit")
     except Stopped as reason:
         stopped = str(reason)
+        if policy is None:
+            policy, upper = _stand_in(instance, budget)
     values = {h: root.value if root else Fraction(0) for h, root in search.roots.items()}
     start = max(values, key=values.__getitem__)
     if not stopped:
@@ -250,15 +252,8 @@ def expected_policy(instance: Instance, budget: Budget) -> AdaptiveResult:
 
 def _stand_in(instance: Instance, budget: Budget) -> tuple[Policy | None, Number | None]:
     """A policy that is found quickly, and its worst case, which its expected cost cannot exceed."""
-    game = instance.game
-    if game.learner.state_independent:
+    if instance.preference.state_independent:
         result = cover_policy(cover_sequence(instance, budget, "auto"))
-        return result.policy, result.upper
-    planner = Planner(Search(game, budget))
-    brackets = [PolicyBracket(planner, start) for start in instance.possible_starts]
-    for bracket in brackets:
-        bracket.deepen(2)
-        bracket.improve(2)
-        if bracket.upper is None:
-            return None, None
-    return shared_policy({b.start: b.node for b in brackets}, planner.nodes), max(b.upper or 0 for b in brackets)
+    else:
+        result = worst_case_policy(instance, Search(instance.game, budget), slices=2)
+    return result.policy, result.upper

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 import numpy as np
 from ortools.sat.python import cp_model
 
-from optteach.cover.watch import watched
+from optteach.cover.cp_sat import satisfy
 from optteach.game.search import Answer
-from optteach.model.budget import Budget, Stopped
+from optteach.model.budget import Budget
 from optteach.model.errors import InputError
 from optteach.model.game import Game
 from optteach.model.names import Name
@@ -63,13 +63,6 @@ def sequence_within(game: Game, starts: Sequence[Name], rounds: int, budget: Bud
     for h in tiers:
         clause(~held[h])
 
-    solver = cp_model.CpSolver()
-    solver.parameters.num_workers = 1
-    solver.parameters.catch_sigint_signal = False
-    status = watched(lambda: solver.solve(model), solver.stop_search, budget)
-    if status == cp_model.INFEASIBLE:
+    if (values := satisfy(model, budget)) is None:
         return Answer(False, rounds)
-    if status not in (cp_model.OPTIMAL, cp_model.FEASIBLE):
-        raise Stopped(budget.stopped or "the engine gave up")
-    values = list(solver.response_proto.solution)
     return Answer(True, rounds, tuple([values[v] for v in show].index(1) for show in shows))

@@ -4,7 +4,6 @@ A kernel that needs Python (for the clock, the learner or memory) notes why and 
 the root, and the facts that it has stored take it straight back to where it was.
 """
 
-
 from optteach.game.tables import BLOCKS, FACTS, HYPOTHESES, LEARNER, REPLIES, ROOM, STUCK, SURVIVES, WINS, Tables
 from optteach.jit import inner, integer
 from optteach.jit.masks import Mask, count, digest, empty, first, get, only, put, read, write

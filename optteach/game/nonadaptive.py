@@ -7,6 +7,7 @@ from typing import Any
 from optteach.game.deepening import Bracket, close
 from optteach.game.engines import uses_covers
 from optteach.game.landmarks import hitting_set, landmarks
+from optteach.game.policies import last_resort
 from optteach.game.proposition import cover_sequence
 from optteach.game.search import Answer, Search
 from optteach.model.bits import members
@@ -47,7 +48,11 @@ def best_sequence(instance: Instance, search: Search, engine: str) -> SequenceRe
         brackets = {h: kind(search, [h] if h != target else []) for h in starts}
     distinct = list(dict.fromkeys(brackets.values()))
     stopped = close(distinct)
-    named = {bracket: tuple(instance.cls.examples[x] for x in bracket.sequence) for bracket in distinct}
+    examples, fallback = instance.cls.examples, tuple(last_resort(instance)) if stopped else None
+    named = {
+        b: fallback if fallback and len(fallback) <= len(b.sequence) else tuple(examples[x] for x in b.sequence)
+        for b in distinct
+    }
     worst = max(starts, key=lambda h: (len(named[brackets[h]]), brackets[h].lower))
     return SequenceResult(
         lower=max(bracket.lower for bracket in distinct),

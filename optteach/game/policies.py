@@ -3,8 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from optteach.cover.greedy import greedy_order
 from optteach.game.recursion import Recursive, unrolled
 from optteach.game.search import Search
+from optteach.model.hypotheses import HypothesisClass
+from optteach.model.instance import Instance
 from optteach.model.names import Name
 from optteach.model.policy import Node, Policy
 
@@ -72,6 +75,24 @@ class Planner:
                     needs |= removers & -removers
             if alive:
                 return alive, needs
+
+
+def blind_nodes(instance: Instance, examples: Sequence[Name], first: int = 0) -> list[Node]:
+    """Nodes, numbered from `first`, that show a teaching set whatever the learner does."""
+    game, nodes, shown = instance.game, [], 0
+    for i, example in enumerate(examples, first + 1):
+        shown |= instance.mask([example])
+        if game.learner.state_independent:
+            replies = game.favourites(game.target, shown)
+        else:
+            replies = [game.cls.listed().hypotheses[g] for g in game.consistent(shown).tolist()]
+        nodes.append(Node(example, {g: None if g == game.target else i for g in replies}))
+    return nodes
+
+
+def last_resort(instance: Instance) -> Sequence[Name]:
+    """A teaching set, which serves every learner from every start, if one can be had at once; else all examples."""
+    return greedy_order(instance) if isinstance(instance.cls, HypothesisClass) else instance.cls.examples
 
 
 def shared_policy(starts: Mapping[Name, int | None], nodes: Sequence[Node]) -> Policy:

@@ -5,11 +5,10 @@ both teachers show a smallest teaching set. One round passes even if that set is
 """
 
 from optteach.cover.teaching import teaching_set
-from optteach.game.policies import shared_policy
+from optteach.game.policies import blind_nodes, shared_policy
 from optteach.model.budget import Budget
 from optteach.model.instance import Instance
 from optteach.model.names import Name
-from optteach.model.policy import Node
 from optteach.model.result import AdaptiveResult, SequenceResult
 
 
@@ -36,11 +35,8 @@ def cover_sequence(instance: Instance, budget: Budget, engine: str) -> SequenceR
 
 def cover_policy(sequence: SequenceResult) -> AdaptiveResult:
     """The best adaptive teacher: the same examples, whatever the learner does."""
-    instance, examples = sequence.instance, sequence.examples or ()
-    game, nodes = instance.game, []
-    for i, example in enumerate(examples, 1):
-        replies = game.favourites(game.target, instance.mask(examples[:i]))
-        nodes.append(Node(example, {g: None if g == game.target else i for g in replies}))
+    instance = sequence.instance
+    nodes = blind_nodes(instance, sequence.examples or ())
     starts = {h: 0 if plan else None for h, plan in sequence.sequences.items()}
     return AdaptiveResult(
         lower=sequence.lower,

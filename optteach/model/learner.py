@@ -29,6 +29,9 @@ class Learner(ABC):
     state_independent = False
     """Whether σ is the same from every hypothesis."""
 
+    def __repr__(self) -> str:
+        return f"<{self.name} learner>"
+
     @abstractmethod
     def favourites(self, game: "Game", current: Name, shown: int) -> Sequence[Name]:
         """Every member of the version space with the lowest σ from `current`, in a repeatable order.

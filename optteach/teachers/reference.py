@@ -1,46 +1,18 @@
 """Teachers to compare a heuristic with. They work on any listed class; ties go to the class's first example."""
 
 from collections.abc import Mapping
-from fractions import Fraction
 
 import numpy as np
 from numpy.typing import NDArray
 
+from optteach.cover.greedy import greedy_order
 from optteach.families.two_rec import TwoRec, TwoRecLearner
 from optteach.model.errors import InputError
 from optteach.model.instance import Instance
-from optteach.model.learner import Global, RankedLearner, Ranks
+from optteach.model.learner import RankedLearner, Ranks
 from optteach.model.names import Name
 from optteach.model.result import AdaptiveResult, SequenceResult
 from optteach.teachers.protocol import Memoryless, Prepared, Teacher
-
-
-def rivals(instance: Instance) -> list[Name]:
-    """What a teaching set must rule out: all other hypotheses, or those that a global preference ranks no worse."""
-    cls, target, learner = instance.cls.listed(), instance.require_target(), instance.preference
-    if isinstance(learner, Global):
-        liked = np.flatnonzero(learner.order <= learner.order[cls.index(target)]).tolist()
-        return [cls.hypotheses[i] for i in liked if cls.hypotheses[i] != target]
-    return [h for h in cls.hypotheses if h != target]
-
-
-def greedy_order(instance: Instance) -> list[Name]:
-    """Greedy set cover: each example in turn rules out the most rivals that are left, for its cost.
-
-    It costs at most `1 + ln(rivals)` times the optimum. Rivals that no example rules out are left.
-    """
-    cls, costs = instance.cls.listed(), instance.costs
-    left = cls.differences(instance.require_target())[[cls.index(h) for h in rivals(instance)]]
-    gains, chosen = left.sum(axis=0), []
-    while gains.any():
-        if costs is None:
-            best = int(gains.argmax())
-        else:
-            best = min((costs[j] / Fraction(gain), j) for j, gain in enumerate(gains.tolist()) if gain)[1]
-        chosen.append(cls.examples[best])
-        gains -= left[left[:, best]].sum(axis=0)
-        left = left[~left[:, best]]
-    return chosen
 
 
 @Prepared

@@ -11,6 +11,7 @@ from fractions import Fraction
 from numbers import Rational, Real
 from typing import Any, Literal, TypeAlias, get_args
 
+from optteach.cover.greedy import rivals
 from optteach.model.budget import Budget, TimeLimit, within
 from optteach.model.errors import InputError, unknown_name
 from optteach.model.instance import Instance, Start, as_instance
@@ -19,7 +20,6 @@ from optteach.model.names import Name
 from optteach.model.result import Number, TeachingSet
 from optteach.teachers.evaluation import PATIENCE, Evaluation, evaluate
 from optteach.teachers.protocol import Prepared, Solved, Teacher, in_order, is_adaptive
-from optteach.teachers.reference import rivals
 from optteach.testing.failures import Counterexample, Undecided, counterexample, listing, optimum_lines, path_lines
 
 Kind: TypeAlias = Literal["set", "non-adaptive", "adaptive"]

@@ -7,6 +7,7 @@ import threading
 from random import Random
 
 import pytest
+from brute import game as brute
 
 import optteach as ot
 from optteach.families.two_rec import two_rec
@@ -119,6 +120,20 @@ def test_a_search_stopped_anywhere_gives_true_bounds(solve):
         assert result.lower <= truth <= (truth if result.upper is None else result.upper)
         assert (result.status, result.stopped) in (("optimal", None), ("bounded", "cancelled"))
         result.to_dict()
+
+
+def test_a_stopped_search_on_a_listed_class_has_a_witness():
+    rng = Random(5)
+    for _ in range(60):
+        game = brute.any_game(rng, 14)
+        instance = ot.Instance(game.rows, [list(row) for row in game.sigma], target=game.target)
+        looks = rng.randrange(25)
+        for objective, worth in (("worst", brute.worst_of), ("expected", brute.expected_of)):
+            result = ot.adaptive_policy(instance, objective=objective, time_limit=Countdown(looks))
+            assert all(worth(game, result.policy, h) <= result.upper for h in game.everyone)
+        result = ot.nonadaptive_sequence(instance, time_limit=Countdown(looks))
+        assert all(brute.teaches(game, [h], own) and len(own) <= result.upper for h, own in result.sequences.items())
+        assert result.lower <= max(brute.non_adaptive(game, [h]) for h in game.everyone)
 
 
 HARD_QUESTIONS = {

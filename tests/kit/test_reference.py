@@ -5,16 +5,15 @@ from brute.kit import plain
 from hypothesis import given, settings
 
 import optteach as ot
+from optteach.cover.greedy import greedy_order, rivals
 from optteach.teachers.protocol import begin
 from optteach.teachers.reference import (
     REFERENCE,
     greedy,
     greedy_cover,
-    greedy_order,
     greedy_set,
     optimal_adaptive,
     optimal_non_adaptive,
-    rivals,
 )
 from optteach.testing import assert_teaches, assert_within, games
 
