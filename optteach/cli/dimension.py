@@ -16,6 +16,7 @@ from optteach.dimensions.witnesses import Witnessed
 from optteach.formats.csv_output import write_csv
 from optteach.model.budget import Budget
 from optteach.model.errors import unknown_name
+from optteach.model.names import Name
 from optteach.model.result import AdaptiveResult, Dimension, GameDimension, Gap, SequenceResult
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ def command(
     plot: Path | None,
 ) -> None:
     """Measures of a whole class, over all its targets."""
-    asked = [name.strip() for names in measures for name in names.split(",")]
+    asked = [name.strip() for names in measures for name in names.strip(", ").split(",")]
     for name in asked:
         if name != "all" and name not in MEASURES:
             raise unknown_name("measure", name, [*MEASURES, "all"])
@@ -164,9 +165,7 @@ def _size_lines(summary: Dimension, full: bool) -> Iterator[str]:
         yield from wording.cut(output.table([["size", "targets", ""], *bars], ">>", indent=2), full)
         largest = max(sizes)
         hardest = [name for name, size in result.sizes.items() if size == largest]
-        shown = [
-            [name, some(result.sets[name] or ["(no examples)"], 12)] for name in hardest[: None if full else HARDEST]
-        ]
+        shown = [[name, _lesson(result, name, full)] for name in hardest[: None if full else HARDEST]]
         among = f" ({len(shown)} of {len(hardest):,})" if len(shown) < len(hardest) else ""
         yield ""
         yield f"Hardest {'proved ' * bool(result.unproved)}targets{among}, each with a smallest set:"
@@ -184,6 +183,14 @@ def _size_lines(summary: Dimension, full: bool) -> Iterator[str]:
             for name, rivals in result.unteachable.items()
         )
         yield from wording.cut(output.table(blocked, indent=2), full, 2 * HARDEST)
+
+
+def _lesson(result: "TeachingDimension", target: Name, full: bool) -> str:
+    """A target's set on one line, with its labels."""
+    examples = result.sets[target] or ()
+    labels = wording.label_words(result.instance.cls, target, examples)
+    pairs = [f"{example}={label}" for example, label in zip(examples, labels, strict=True)]
+    return some(pairs, len(pairs) if full else 12) or "(no examples)"
 
 
 def _set_rows(summary: Dimension) -> Iterator[list[object]]:

@@ -78,8 +78,8 @@ _TABLE_OPTIONS = {
     "sheet": click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
     "header": click.option("--header/--no-header", default=None, help="Whether the first row names the examples."),
     "names": click.option("--names", metavar="COLUMN", help="The column that names the hypotheses."),
-    "ignore": click.option("--ignore", metavar="COLUMN", multiple=True, help="Leave a column out; repeat it for more."),
-    "keep": click.option("--keep", metavar="COLUMN", multiple=True, help="Use a column (or `all`) just as it is."),
+    "ignore": click.option("--ignore", metavar="COLUMN", multiple=True, help="Leave columns out: 3, age or 2-5,9."),
+    "keep": click.option("--keep", metavar="COLUMN", multiple=True, help="Use columns (or `all`) just as they are."),
     "transpose": click.option("--transpose", is_flag=True, help="The file has a column for each hypothesis."),
     "threshold": click.option("--threshold", metavar="T", help="A number is yes from T up."),
     "missing": click.option(

@@ -87,10 +87,11 @@ def progress(description: str) -> Iterator["Progress | None"]:
     from rich import progress as bars
     from rich.console import Console
 
-    columns = bars.TextColumn("{task.description}", markup=False), bars.BarColumn(), bars.MofNCompleteColumn()
-    with bars.Progress(*columns, bars.TimeElapsedColumn(), console=Console(stderr=True), transient=True) as bar:
+    done = bars.TaskProgressColumn("{task.completed:,} of {task.total:,}")
+    columns = bars.TextColumn("{task.description}", markup=False), bars.BarColumn(), done, bars.TimeElapsedColumn()
+    with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(plain(description), total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+        yield lambda completed, total: bar.update(task, completed=completed, total=total)
 
 
 def finish(*results: "Result", incomplete: bool = False) -> NoReturn:

@@ -1,5 +1,7 @@
 """The list of commands, each imported only when it is run, and what becomes of errors."""
 
+import atexit
+import gc
 import logging
 import traceback
 from importlib import import_module
@@ -32,6 +34,12 @@ class _Notes(logging.Handler):
 
 
 class _Program(click.Group):
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Run as the whole process. Collecting garbage during imports and at exit would take a sixth of a short run."""
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
+        return super().__call__(*args, **kwargs)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -79,5 +87,6 @@ def main() -> None:
       threshold:16  two-rec:8  two-rec:1x18  powerset:4  singletons:8  monomials:5  monotone-monomials:5
       intervals:10  rectangles:4x6  warmuth  chen-cheng-tang  random:100x20,density=0.3,seed=7
 
+    \b
     Exit status: 0 proved, 1 the answer is no, 2 bad input, 3 stopped early with bounds.
     """

@@ -14,7 +14,6 @@ from optteach.formats.output import whole_file
 from optteach.model.budget import Budget
 from optteach.model.errors import InputError
 from optteach.model.learner import Global
-from optteach.model.policy import Policy
 from optteach.model.result import AdaptiveResult, SequenceResult, TeachingSet
 
 POLICY_FORMAT = "optteach-policy/1"
@@ -78,14 +77,15 @@ def command(
             return ot.nonadaptive_sequence(instance, engine=engine, time_limit=budget)
         return ot.teaching_set(instance, engine=engine, time_limit=budget, all=every)
 
-    result = options.solved(budget, solve)
+    with output.progress("Solving; Ctrl-C gives the bounds so far"):
+        result = options.solved(budget, solve)
     if as_json:
         output.say_json(result.to_dict() | wording.twins_json(instance))
     else:
         lines = _set_lines(result, full) if isinstance(result, TeachingSet) else _teacher_lines(result, full)
         output.say(*wording.describe(instance, full), "", *lines)
     if policy and isinstance(result, AdaptiveResult):
-        _save(result.policy, policy)
+        _save(result, policy)
     extras.write_plot(result, plot)
     extras.write_certificate([result], certificate, budget)
     output.finish(result, incomplete=isinstance(result, TeachingSet) and bool(result.sets_stopped))
@@ -110,8 +110,7 @@ def _set_lines(result: TeachingSet, full: bool) -> Iterator[str]:
     if result.lower is None:
         yield f"{target} cannot be taught: no example tells it from {some(result.rivals, 10**9 if full else 8)}."
         return
-    value = wording.bounds(result, costs=True)
-    size = f"cost {value}" if instance.costs else f"{value} example{'s' * (result.value != 1)}"
+    size = f"cost {wording.bounds(result, costs=True)}" if instance.costs else wording.counted(result, "example")
     preference = " under the given preference" * isinstance(instance.preference, Global)
     kind = "Cheapest" if instance.costs else "Smallest"
     yield f"{kind} teaching set for {target}{preference}: {size} ({wording.verdict(result)})"
@@ -137,26 +136,27 @@ def _teacher_lines(result: AdaptiveResult | SequenceResult, full: bool) -> Itera
         ]
     )
     case = "on average" if isinstance(result, AdaptiveResult) and result.objective == "expected" else "at worst"
-    rounds = f"{wording.bounds(result)} round{'s' * (result.value != 1)} {case}"
+    rounds = f"{wording.counted(result, 'round')} {case}"
     yield ""
     yield f"Best {'adaptive' if adaptive else 'non-adaptive'} teacher: {rounds} ({wording.verdict(result)})"
-    if several and result.start is not None:
-        yield f"The worst start is {result.start}."
+    if several and result.start is not None and result.upper != 0:
+        yield f"The worst start{' so far' * bool(result.stopped)} is {result.start}."
     if isinstance(result, SequenceResult):
         yield from wording.labelled(instance, result.examples or (), numbered=True)
-    elif result.policy:
+    elif result.policy and result.policy.nodes:
         nodes = count(len(result.policy.nodes), "node")
         yield f"Policy of {nodes}. A line is what the learner holds, then the move and its [node]:"
         yield from wording.cut((f"  {line}" for line in result.policy.tree()), full)
 
 
-def _save(policy: Policy | None, path: Path) -> None:
-    if policy is None:
+def _save(result: AdaptiveResult, path: Path) -> None:
+    if result.policy is None:
         output.note(f"{path} was not written: no policy was found in time")
         return
-    text = (
-        policy.to_dot() if path.suffix.lower() == ".dot" else json.dumps({"format": POLICY_FORMAT} | policy.to_dict())
-    )
+    if path.suffix.lower() == ".dot":
+        text = result.policy.to_dot()
+    else:
+        text = json.dumps({"format": POLICY_FORMAT, "class": result.instance.name} | result.to_dict()) + "\n"
     with whole_file(path) as draft:
         draft.write_text(text, encoding="utf-8", errors="backslashreplace")
     output.note(f"Wrote {path}")

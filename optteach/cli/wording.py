@@ -10,7 +10,7 @@ import numpy as np
 
 from optteach.cli.output import count, some, table
 from optteach.formats.table import Table
-from optteach.model.hypotheses import HypothesisClass
+from optteach.model.hypotheses import UNKNOWN, HypothesisClass, HypothesisSpace
 from optteach.model.instance import Instance
 from optteach.model.names import Name
 from optteach.model.result import Number, Result, by_text, texts
@@ -79,22 +79,40 @@ def bounds(result: Result, costs: bool = False) -> str:
     return show(result.value)
 
 
+def counted(result: Result, unit: str) -> str:
+    """`1 round`, `3 to 5 rounds`."""
+    return f"{bounds(result)} {unit}{'s' * ((result.upper or result.lower) != 1)}"
+
+
 def verdict(result: Result) -> str:
     """`optimal`, or why it is not."""
     return f"not proved: {result.stopped}" if result.stopped else result.status
 
 
+def label_words(cls: HypothesisSpace, hypothesis: Name, examples: Sequence[Name]) -> Iterator[str]:
+    """A hypothesis's labels on some examples. Where an example has only 0 and 1, they read no and yes."""
+    own = cls.row(hypothesis).tolist()
+    for j in map(cls.column, examples):
+        if own[j] in (None, ""):
+            yield "(blank)"
+        elif own[j] in (0, 1) and (not isinstance(cls, HypothesisClass) or _is_yes_or_no(cls, j)):
+            yield "yes" if own[j] else "no"
+        else:
+            yield str(own[j])
+
+
+def _is_yes_or_no(cls: HypothesisClass, column: int) -> bool:
+    labels = cls.labels[:, column]
+    return bool(((labels == 0) | (labels == 1) | (cls.codes[:, column] == UNKNOWN)).all())
+
+
 def labelled(instance: Instance, examples: Sequence[Name], numbered: bool = False) -> list[str]:
     """A line for each example, with the target's label and the cost."""
-    cls = instance.cls
-    own = cls.row(instance.require_target()).tolist()
+    labels = label_words(instance.cls, instance.require_target(), examples)
     rows: list[list[object]] = [["round"] * numbered + ["example", "label"] + ["cost"] * bool(instance.costs)]
-    for i, example in enumerate(examples, 1):
-        j = cls.column(example)
-        binary = not isinstance(cls, HypothesisClass) or set(cls.labels[:, j].tolist()) <= {0, 1, None}
-        label = "unknown" if own[j] is None else ("no", "yes")[int(own[j])] if binary else own[j]
-        cost = [amount(instance.costs[j])] if instance.costs else []
-        rows.append([*[i] * numbered, example, "(blank)" if label == "" else label, *cost])
+    for i, (example, label) in enumerate(zip(examples, labels, strict=True), 1):
+        cost = [amount(instance.costs[instance.cls.column(example)])] if instance.costs else []
+        rows.append([*[i] * numbered, example, label, *cost])
     return table(rows, ">" * numbered + "<<>", indent=2) if examples else []
 
 

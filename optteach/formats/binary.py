@@ -5,6 +5,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,9 @@ def read_npy(path: PathLike) -> list[Row]:
         check_file_cells(array.size)
         if array.nbytes > 2 * MAX_BYTES:
             raise InputError(f"the array is past the limit of {2 * MAX_BYTES // 10**6} MB")
+        if array.dtype.kind in "biu":
+            text = cache(str)
+            return [Row(i, list(map(text, row.tolist()))) for i, row in enumerate(np.asarray(array), 1)]
         # numpy's own text keeps a float32 0.7 at 0.7, where a Python float would fall below a threshold of 0.7.
         return [Row(i, [cell.strip() for cell in row.astype(str).tolist()]) for i, row in enumerate(array, 1)]
 

@@ -1,10 +1,11 @@
 """What the text of a cell means: a number, yes or no, a mark, or nothing."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any
+from unicodedata import normalize
 
 WORDS = {"yes": 1, "true": 1, "no": 0, "false": 0}
 LETTER_PAIRS = ({"y": 1, "n": 0}, {"t": 1, "f": 0})
@@ -13,9 +14,17 @@ MARKS = frozenset("xX*✓✔☑✅")
 
 _MISSING = frozenset({"", "?", "na", "n/a", "nan", "null", "<na>", "#n/a", "#value!", "#ref!", "#div/0!", "#name?"})
 # With a leading zero, as in 007, it is a code and not a number.
-_NUMBER = re.compile(r"[+-]?((0|[1-9][0-9]{0,99})([.,][0-9]{0,99})?|\.[0-9]{1,99})([eE][+-]?[0-9]{1,3})?")
+_NUMBER = re.compile(r"[+-]?(?:(?:0|[1-9][0-9]{0,99})(?:[.,][0-9]{0,99})?|\.[0-9]{1,99})(?:[eE][+-]?[0-9]{1,3})?")
 _ASCII = {0xFF10 + digit: str(digit) for digit in range(10)} | {ord("−"): "-"}
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
+_NUMBER_LINES = re.compile(rf"(?:(?!{_THOUSANDS.pattern}\n){_NUMBER.pattern}\n)++")
+
+
+def known(cells: Collection[str]) -> list[str]:
+    """The cells that are not missing."""
+    if _MISSING.isdisjoint(map(str.casefold, cells)):
+        return list(cells)
+    return [cell for cell in cells if not is_missing(cell)]
 
 
 def is_missing(cell: str) -> bool:
@@ -32,6 +41,19 @@ def number(cell: str) -> Decimal | None:
     return Decimal(cell.replace(",", "."))
 
 
+def all_numbers(cells: Collection[str]) -> bool:
+    """Whether every cell is a number in ASCII. One match for a column is far quicker than `number` for each cell."""
+    text = "\n".join(cells) + "\n"
+    return text.count("\n") == len(cells) and _NUMBER_LINES.fullmatch(text) is not None
+
+
+def at_least(numbers: Iterable[str], threshold: Decimal) -> dict[str, int]:
+    """1 for each number in ASCII from the threshold up, else 0. Rounding keeps order, so only a tie needs decimals."""
+    rounded = float(threshold)
+    values = ((cell, float(cell.replace(",", "."))) for cell in numbers)
+    return {c: int(Decimal(c.replace(",", ".")) >= threshold if v == rounded else v > rounded) for c, v in values}
+
+
 def is_yes_or_no(cell: str) -> bool:
     """Whether a cell can stand for yes or no."""
     folded = cell.casefold()
@@ -43,9 +65,15 @@ def is_value(cell: str) -> bool:
     return cell in MARKS or is_yes_or_no(cell) or number(cell) is not None
 
 
+def all_values(cells: Collection[str]) -> bool:
+    """Whether no cell is free text."""
+    return all_numbers(cells) or all(map(is_value, cells))
+
+
 def meanings(cells: Collection[str]) -> dict[str, Any]:
     """The label for each of a column's distinct cells: numbers by value, yes and no as 1 and 0, other text as it is.
 
+    Text that differs only in how an accent is encoded is one label.
     Letters count as yes and no only if the column has no other letters: in a column of `f`, `n` and `s` they are codes.
     """
     if set(cells) <= MARKS:
@@ -55,7 +83,7 @@ def meanings(cells: Collection[str]) -> dict[str, Any]:
     labels: dict[str, Any] = {}
     for cell in cells:
         value = number(cell)
-        labels[cell] = spellings.get(cell.casefold(), cell) if value is None else _plain_number(value)
+        labels[cell] = spellings.get(cell.casefold(), normalize("NFC", cell)) if value is None else _plain_number(value)
     if set(labels.values()) <= {0, 1}:
         return labels
     # Beside other labels, yes and no are shown as they were first written.

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 from unicodedata import normalize
 
-from optteach.formats.cells import is_missing, is_value, is_yes_or_no, meanings, number
+from optteach.formats.cells import all_numbers, at_least, is_value, is_yes_or_no, known, meanings, number
 from optteach.formats.grid import Grid
 from optteach.formats.headings import ROW_NUMBER_HEADINGS
 from optteach.model.errors import InputError
@@ -29,7 +29,8 @@ class Column:
         self.heading = grid.columns[position][0] if header else None
         self.cells: Sequence[str] = grid.columns[position][self._offset :]
         self.counts = Counter(self.cells)
-        self.known = [cell for cell in self.counts if not is_missing(cell)]
+        self.known = known(self.counts)
+        self._all_numbers = all_numbers(self.known)
 
     @property
     def name(self) -> str:
@@ -46,7 +47,7 @@ class Column:
     @cached_property
     def is_text(self) -> bool:
         """Whether it has a cell that is no number, mark, yes or no."""
-        return any(isinstance(label, str) for label in self._meanings.values())
+        return not self._all_numbers and any(isinstance(label, str) for label in self._meanings.values())
 
     @cached_property
     def _meanings(self) -> dict[str, Any]:
@@ -55,18 +56,20 @@ class Column:
     @cached_property
     def stray(self) -> str | None:
         """The one cell of text in a column of numbers or of yes and no, if there is just one."""
-        words = [cell for cell in self.known if not is_value(cell)]
+        words = [] if self._all_numbers else [cell for cell in self.known if not is_value(cell)]
         return words[0] if len(words) == 1 and self.counts[words[0]] == 1 and len(self.cells) > 2 else None
 
-    def looks_like(self, rows: int) -> str | None:
-        """What it holds, if that would teach nearly every one of this many distinct rows alone."""
+    def looks_like(self, rows: int, cut: bool) -> str | None:
+        """What it holds, if that would teach nearly all of this many distinct rows alone. `cut`: by a threshold."""
         if len(self.known) < 3 or all(map(is_yes_or_no, self.known)):
+            return None
+        if self._counts_rows():
+            return "row numbers"
+        if cut and self.is_numeric:
             return None
         numbers = {value for value in map(number, self.known) if value is not None}
         if 2 * len(numbers) < len(set(self._meanings.values())):
             return "names or free text" if len(self.known) >= max(5, MOST_ROWS * rows) else None
-        if self._counts_rows():
-            return "row numbers"
         if any(value != value.to_integral_value() for value in numbers):
             many = len(numbers) > min(MAX_FRACTIONAL_LABELS, max(2, rows / 2))
         else:  # three small whole numbers on three rows are more likely labels
@@ -82,25 +85,24 @@ class Column:
 
     def labels(self, missing: Missing | None, threshold: Decimal | None, as_it_is: bool) -> dict[str, Any]:
         """The label for each distinct cell. None is an unknown one."""
-        labels = dict(self._meanings)
-        values = set(labels.values())
-        # One value against blank is a mark. If that value is no, or a measurement, the blank cannot be read.
-        marked = values <= {1} or (len(values) == 1 and self.is_text)
+        labels: dict[str, Any]
         if threshold is not None and not as_it_is and self.is_numeric:
-            labels, marked = {cell: int(self._number(cell) >= threshold) for cell in self.known}, False
-        elif not as_it_is:
-            self._check_spellings(labels)
-        for cell in self.counts.keys() - labels.keys():
-            if not cell and marked:
-                labels[cell] = 0 if values <= {1} else ""
-            elif missing is not None:
-                labels[cell] = cell if missing == "value" else None
-        if unread := [cell for cell in self.counts if cell not in labels]:
+            labels = self._cut(threshold)
+        else:
+            labels = dict(self._meanings)
+            if not as_it_is:
+                self._check_spellings(labels)
+            # One value against blank is a mark. If that value is no, or a measurement, the blank cannot be read.
+            values = set(labels.values())
+            if "" in self.counts and (values <= {1} or (len(values) == 1 and self.is_text)):
+                labels[""] = 0 if values <= {1} else ""
+        unread = [cell for cell in self.counts if cell not in labels]
+        if unread and missing is None:
             raise InputError(
                 f"{self.place(unread[0])} is {repr(unread[0]) if unread[0] else 'blank'}: pass --missing value to make "
                 "that a label of its own, or --missing unknown to let it separate nothing"
             )
-        return labels
+        return labels | {cell: cell if missing == "value" else None for cell in unread}
 
     @cached_property
     def is_numeric(self) -> bool:
@@ -108,6 +110,11 @@ class Column:
         if all(map(is_yes_or_no, self.known)):
             return bool(self.known) and all(number(cell) is not None for cell in self.known)
         return any(cell.lstrip("+-.<>$€£ ")[:1].isdigit() for cell in self.known)
+
+    def _cut(self, threshold: Decimal) -> dict[str, int]:
+        if self._all_numbers:
+            return at_least(self.known, threshold)
+        return {cell: int(self._number(cell) >= threshold) for cell in self.known}
 
     def _number(self, cell: str) -> Decimal:
         value = number(cell)
@@ -127,9 +134,9 @@ class Column:
             )
         first: dict[str, str] = {}
         for cell, label in labels.items():
-            if label == cell and len(cell) > 2:
-                other = first.setdefault(" ".join(normalize("NFKC", cell).casefold().rstrip(".").split()), cell)
-                if other != cell:
+            if isinstance(label, str) and len(label) > 2:
+                other = first.setdefault(" ".join(normalize("NFKC", label).casefold().rstrip(".").split()), label)
+                if other != label:
                     raise InputError(
                         f"{self.place(cell)} has {cell!r} beside {other!r}: spell them alike, "
                         f"or pass --keep {self.number} if they are two labels"

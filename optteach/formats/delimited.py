@@ -13,12 +13,15 @@ from optteach.formats.text import check_file_cells, check_words
 from optteach.model.errors import InputError
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
+_MARKDOWN = re.compile(r"^(?:```\w*+|(?=[ :-]*+\|)(?=[ :|]*+---)[ :|-]++)(?=\r?$)", re.MULTILINE)
+"""The fence round a pasted table, and the rule under its header."""
 
 
 def read_rows(text: str, separator: str | None = None) -> list[Row]:
     """The rows of a text, each with the number of its first line."""
     if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', text):  # Excel's own first line
         text, separator = text[declared.end() :], separator or declared[1]
+    text = _MARKDOWN.sub("", text) if "---" in text or "```" in text else text
     separator = _choose(text) if separator is None else SEPARATORS.get(separator, separator.replace("\\t", "\t"))
     if len(separator) != 1 or separator in '"\r\n':
         raise InputError(f"--separator is {separator!r}, not one character or one of {', '.join(SEPARATORS)}")

@@ -13,7 +13,7 @@ from optteach.formats.grid import Row
 from optteach.formats.options import TableOptions
 from optteach.formats.output import whole_file
 from optteach.formats.table import read_table
-from optteach.formats.text import PathLike, parse_json, read_text
+from optteach.formats.text import STDIN, PathLike, parse_json, read_text
 from optteach.model.errors import InputError, unknown_name
 from optteach.model.instance import Instance, as_instance
 
@@ -46,7 +46,7 @@ def load(spec: PathLike, *, format: str | None = None, **options: Any) -> Instan
     if not isinstance(spec, str | os.PathLike):
         raise InputError(f"this takes a path or a family's name, not a {type(spec).__name__}")
     name = os.fspath(spec)
-    if not os.path.exists(name):
+    if name != STDIN and not os.path.exists(name):
         raise _not_found(name)
     format = format or format_of(name)
     if format not in FORMATS:

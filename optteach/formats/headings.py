@@ -6,7 +6,7 @@ from itertools import compress
 from math import prod
 from typing import Literal
 
-from optteach.formats.cells import is_missing, is_value, is_yes_or_no, number
+from optteach.formats.cells import all_numbers, all_values, is_missing, is_value, is_yes_or_no, known, number
 
 NAME_HEADINGS = frozenset({"name", "names", "hypothesis", "hypotheses", "concept"})
 """A column with one of these headings holds the names, whatever is in it."""
@@ -38,9 +38,9 @@ def has_header(columns: Sequence[Sequence[str]]) -> bool | None:
         return False if all(is_value(first) or is_missing(first) for first in firsts[1:] or firsts) else None
     if _blank_corner(firsts, bodies[0]):
         return True
-    plain = [all(is_value(cell) or is_missing(cell) for cell in body) for body in bodies]
+    plain = [all_values(known(body)) for body in bodies]
     values = set().union(*compress(bodies, plain))
-    spelt = any(cell and number(cell) is None for cell in values)
+    spelt = not all_numbers(values - {""}) and any(cell and number(cell) is None for cell in values)
     ballots = [_vote(first, body, values, spelt) for first, body in zip(firsts, bodies, strict=True)]
     votes = Counter(ballots)
     if votes["heading"]:
@@ -62,18 +62,18 @@ def has_header(columns: Sequence[Sequence[str]]) -> bool | None:
 
 def _vote(first: str, body: Counter[str], values: set[str], spelt: bool) -> Vote:
     """What a column says of its first cell. `values` are those of columns without text; `spelt`: not all digits."""
-    known = [cell for cell in body if not is_missing(cell)]
     if first in body or (is_missing(first) and first):
         return "label"
     if not first:
         return "none"
-    if not all(map(is_value, known)):
-        return "label" if is_value(first) and any(map(is_value, known)) and first in values else "new word"
+    below = known(body)
+    if not all_values(below):
+        return "label" if is_value(first) and any(map(is_value, below)) and first in values else "new word"
     if not is_value(first):
         return "heading"
     if number(first) is None and first not in values and (len(first) == 1 or not spelt):  # x, y and no may be either
         return "none" if is_yes_or_no(first) or "" in body else "heading"
-    return "label" if is_yes_or_no(first) or not all(map(is_yes_or_no, known)) else "new number"
+    return "label" if is_yes_or_no(first) or not all(map(is_yes_or_no, below)) else "new number"
 
 
 def _blank_corner(firsts: Sequence[str], below: Counter[str]) -> bool:

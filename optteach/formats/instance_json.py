@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -107,7 +108,7 @@ def find_hypothesis(cls: HypothesisSpace, text: str) -> Name:
         return cls.resolve(text)
     except InputError:
         for name in cls.names if isinstance(cls, HypothesisClass) else ():
-            if str(name) == text:
+            if normalize("NFC", str(name)) == normalize("NFC", text):
                 return cls.resolve(name)
         raise
 

@@ -4,6 +4,7 @@ Where the cells allow two readings, the table is refused with the option that se
 """
 
 import logging
+import re
 from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
@@ -79,7 +80,8 @@ def _header(grid: Grid, options: TableOptions) -> bool:
     firsts = [column[0] for column in grid.columns]
     if header is None:
         named = _listed(options.names) + _listed(options.ignore) + _listed(options.keep)
-        by_heading = any(name in firsts and not name.isdigit() for name in named)
+        named += [part for name in named for part in name.split(",")]
+        by_heading = any(name and name in firsts and not name.isdigit() for name in named)
         header = by_heading or has_header(grid.columns)
     if header is None:
         shown = ", ".join(repr(cell[:20]) for cell in firsts[:4]) + ", ..." * (len(firsts) > 4)
@@ -94,12 +96,15 @@ def _listed(given: Any) -> list[str]:
 
 
 def _select(columns: Sequence[Column], given: Any, option: str) -> set[Column]:
-    """The columns that an option names, each by its heading or its number."""
-    chosen = set()
+    """The columns that an option names, each by its heading or its number, or several as a list or a range."""
+    chosen: set[Column] = set()
+    headings = dict(zip(tell_apart(column.name for column in columns), columns, strict=True))
     for name in _listed(given):
-        headings = dict(zip(tell_apart(column.name for column in columns), columns, strict=True))
         found = [column for column in columns if name.strip() in (column.heading, str(column.number))]
         found = found or [column for heading, column in headings.items() if name in (heading, f"#{column.number}")]
+        if not found and option != "--names" and (parts := _parts(name, columns[-1].number)):
+            chosen |= _select(columns, parts, option)
+            continue
         if not found and name.isdigit():
             raise InputError(f"{option} {name}: the table goes from {columns[0]} to {columns[-1]}")
         if not found:
@@ -109,6 +114,14 @@ def _select(columns: Sequence[Column], given: Any, option: str) -> set[Column]:
             raise InputError(f"{option} {name} could mean two columns: pass {ways}")
         chosen.add(found[0])
     return chosen
+
+
+def _parts(text: str, last: int) -> list[str]:
+    """The columns of a list such as `a,b` or a range such as `3-7`. It is cut where it has passed the last column."""
+    if ends := re.fullmatch(r"([0-9]{1,9})-([0-9]{1,9})", text.strip()):
+        first = int(ends[1])
+        return [f"#{j}" if j <= last else str(j) for j in range(first, min(int(ends[2]), max(first, last + 1)) + 1)]
+    return text.split(",") if "," in text else []
 
 
 def _find_names(columns: Sequence[Column], kept: set[Column], rows: int) -> Column | None:
@@ -169,8 +182,7 @@ def _check_example(column: Column, rows: int, threshold: Decimal | None) -> None
         )
     if column.name.casefold() in REMARK_HEADINGS and column.is_text:
         raise InputError(f"{column} looks like remarks, not an example: pass --ignore {j} or --keep {j}")
-    holds = column.looks_like(rows)
-    if holds and (threshold is None or not column.is_numeric or holds == "row numbers"):
+    if holds := column.looks_like(rows, cut=threshold is not None):
         cut = "--threshold T to make it yes or no, " * (column.is_numeric and threshold is None)
         raise InputError(
             f"{column} looks like {holds}, which would teach rows alone: pass {cut}--ignore {j} to leave it out, "
@@ -201,5 +213,6 @@ def _reading(grid: Grid, header: bool, names: Column | None, ignored: set[Column
     if grid.titles:
         parts.append(f"title above line {grid.titles[-1] + 1} skipped")
     if ignored:
-        parts.append("without " + ", ".join(map(str, sorted(ignored, key=lambda column: column.number))))
+        first = ", ".join(map(str, sorted(ignored, key=lambda column: column.number)[:5]))
+        parts.append(f"without {first}" + f" and {len(ignored) - 5:,} more" * (len(ignored) > 5))
     return "; ".join(parts)

@@ -3,6 +3,8 @@
 import json
 import os
 import re
+import sys
+from contextlib import nullcontext
 from decimal import Decimal
 from typing import Any, TypeAlias
 
@@ -13,6 +15,7 @@ from optteach.model.names import tell_apart
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
+STDIN = "-"
 MAX_BYTES = 128_000_000
 MAX_FILE_CELLS = 20_000_000
 MAX_ROWS = 2_000_000
@@ -39,9 +42,9 @@ def check_words(text: str) -> None:
 
 
 def read_bytes(path: PathLike) -> bytes:
-    """The contents of a file or a pipe."""
+    """The contents of a file, a pipe or standard input."""
     try:
-        with open(path, "rb") as file:
+        with nullcontext(sys.stdin.buffer) if path == STDIN else open(path, "rb") as file:
             data = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"cannot read the file: {error.strerror}") from None
