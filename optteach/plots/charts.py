@@ -120,7 +120,7 @@ def curves(title: str, across: str, up: str, series: Mapping[str, Sequence[Point
         axes.set_xticks(sizes, [f"{size:,g}" for size in sizes])
         axes.grid(axis="y")
         axes.set(title=title, xlabel=across, ylabel=up)
-        axes.legend(lines, [label(name, 48) for name in series], loc="upper left")
+        axes.legend(lines, [label(name, 48) for name in series])
     return figure
 
 

@@ -1,6 +1,7 @@
 """Teaching runs: on 2-Rec a strip of grids, and on any other class a list of rounds."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
+from math import sqrt
 from typing import NamedTuple
 
 from matplotlib import patches
@@ -15,8 +16,8 @@ from optteach.plots.style import BLUE, FAINT, GREEN, GREY, INK, ORANGE, Picture,
 from optteach.teachers.evaluation import Step
 
 TARGET_TINT = "#D5EFE6"
-MAX_FRAMES = 24
-STRIP_INCHES = 10.4
+MAX_FRAMES = 18
+STRIP_INCHES = 11.6
 LEGEND_INCHES = 7.6
 
 
@@ -32,16 +33,15 @@ class Story(NamedTuple):
 class Board:
     """Draws a 2-Rec instance's grid, as often as asked, on axes from `canvas`."""
 
-    def __init__(self, instance: Instance, longer_side: float) -> None:
+    def __init__(self, instance: Instance, side: float, longest: float) -> None:
+        """In inches, it has the area of a square of this side, unless it would then be longer than `longest`."""
         assert isinstance(instance.cls, TwoRec)
         self.grid, self.target = instance.cls, instance.require_target()
-        self.cell = longer_side / max(self.grid.rows, self.grid.cols)
+        self.cell = min(side / sqrt(self.grid.rows * self.grid.cols), longest / max(self.grid.rows, self.grid.cols))
         self.width, self.height = self.cell * self.grid.cols, self.cell * self.grid.rows
 
-    def draw(
-        self, axes: Axes, x: float, y: float, held: Name | None, shown: Iterable[Name], marks: Mapping[Name, str]
-    ) -> None:
-        """The target, the examples shown, the learner's rectangles, and a mark in some cells, from the top left."""
+    def draw(self, axes: Axes, x: float, y: float, held: Name | None, shown: Sequence[Name]) -> None:
+        """From the top left: the target and the examples; with a learner, its rectangles and a dot on the newest."""
         grid, cell = self.grid, self.cell
 
         def box(top: int, left: int, bottom: int, right: int, **look: object) -> patches.Rectangle:
@@ -58,13 +58,10 @@ class Board:
         axes.add_collection(LineCollection(lines, colors=FAINT, linewidths=min(0.7, 6 * cell), zorder=3))
         for edges in () if held is None else grid.rectangles(held):
             axes.add_patch(box(*edges, fill=False, ec=ORANGE, lw=min(2.4, 1 + 9 * cell), zorder=4))
-        for example, mark in marks.items():
-            r, c = places[example]
+        if held is not None and shown:
+            r, c = places[shown[-1]]
             centre = x + (c + 0.5) * cell, y + (r + 0.5) * cell
-            if mark:
-                axes.text(*centre, mark, color="white", size=min(11, 36 * cell), ha="center", va="center_baseline")
-            else:
-                axes.add_patch(patches.Circle(centre, 0.2 * cell, color="white", lw=0, zorder=5))
+            axes.add_patch(patches.Circle(centre, 0.2 * cell, color="white", lw=0, zorder=5))
 
 
 def canvas(figure: Picture) -> Axes:
@@ -75,16 +72,18 @@ def canvas(figure: Picture) -> Axes:
     return axes
 
 
-def add_key(figure: Picture, *, learner: bool = True, newest: bool = True) -> None:
+def add_key(figure: Picture, *, learner: bool = True) -> None:
     """Say along the bottom what the colours of a grid mean."""
     key = [
         patches.Patch(color=TARGET_TINT, label="target"),
         patches.Patch(color=GREEN, label="example inside"),
         patches.Patch(color=BLUE, label="example outside"),
-        *([Line2D([], [], ls="", marker="o", mfc="white", mec=GREY, ms=5, label="newest")] * newest),
+        *([Line2D([], [], ls="", marker="o", mfc="white", mec=GREY, ms=5, label="newest")] * learner),
         *([patches.Patch(fill=False, ec=ORANGE, lw=2, label="learner's hypothesis")] * learner),
     ]
-    figure.legend(handles=key, loc="lower left", ncols=len(key), fontsize=9, handlelength=1, handleheight=1.1)
+    figure.legend(
+        handles=key, loc="lower left", ncols=len(key), fontsize=9, handlelength=1, handleheight=1.1, borderaxespad=1
+    )
 
 
 def runs(stories: Sequence[Story]) -> Picture:
@@ -94,12 +93,12 @@ def runs(stories: Sequence[Story]) -> Picture:
 
 def example_set(title: str, instance: Instance, examples: Sequence[Name]) -> Picture:
     """A 2-Rec teaching set on one grid."""
-    board = Board(instance, 4.6)
-    with picture(5.2, board.height + 1.0) as figure:
+    board = Board(instance, 4.6, 4.8)
+    with picture(5.2, board.height + 1.05) as figure:
         axes = canvas(figure)
         axes.text(0.2, 0.33, title, size=11)
-        board.draw(axes, 0.2, 0.5, None, examples, {})
-        add_key(figure, learner=False, newest=False)
+        board.draw(axes, 0.2, 0.5, None, examples)
+        add_key(figure, learner=False)
     return figure
 
 
@@ -108,24 +107,25 @@ def _frames(story: Story) -> list[int]:
     return sorted({round(i * last / (MAX_FRAMES - 1)) for i in range(MAX_FRAMES)})
 
 
+def _heading(story: Story) -> str:
+    return story.title + " (not all drawn)" * (len(story.path) >= MAX_FRAMES)
+
+
 def _strips(stories: Sequence[Story]) -> Picture:
-    grid = stories[0].instance.cls
-    assert isinstance(grid, TwoRec)
-    side = 1.1 if grid.cols <= 3 * grid.rows and grid.rows <= 3 * grid.cols else 2.4
-    boards = [Board(story.instance, side) for story in stories]
+    boards = [Board(story.instance, 1.1, 2.8) for story in stories]
     across, down = max(boards[0].width, 0.8) + 0.18, boards[0].height + 0.36
     columns = min(int(STRIP_INCHES / across), max(len(_frames(story)) for story in stories))
     heights = [0.34 + down * -(-len(_frames(story)) // columns) for story in stories]
-    with picture(max(columns * across + 0.2, LEGEND_INCHES), sum(heights) + 0.4) as figure:
+    with picture(max(columns * across + 0.2, LEGEND_INCHES), sum(heights) + 0.45) as figure:
         axes, top = canvas(figure), 0.0
         for story, board, height in zip(stories, boards, heights, strict=True):
-            axes.text(0.18, top + 0.28, story.title, size=11)
+            axes.text(0.18, top + 0.28, _heading(story), size=11)
             for i, step in enumerate(_frames(story)):
                 x, y = 0.18 + i % columns * across, top + 0.58 + i // columns * down
                 shown = [example for example, _ in story.path[:step]]
                 held = story.path[step - 1].hypothesis if step else story.start
                 axes.text(x, y - 0.07, f"{step}: show {shown[-1]}" if step else "start", size=8, color=GREY)
-                board.draw(axes, x, y, held, shown, dict.fromkeys(shown[-1:], ""))
+                board.draw(axes, x, y, held, shown)
             top += height
         add_key(figure)
     return figure
@@ -137,7 +137,7 @@ def _rounds(stories: Sequence[Story]) -> Picture:
         axes, y = canvas(figure), 0.3
         for story in stories:
             cls, target = story.instance.cls, story.instance.require_target()
-            axes.text(0.2, y, story.title, size=11)
+            axes.text(0.2, y, _heading(story), size=11)
             y += 1.2 * line
             for x, heading in ((0.2, "round"), (0.9, "the teacher shows"), (4.4, "the learner holds")):
                 axes.text(x, y, heading, color=GREY, size=9)

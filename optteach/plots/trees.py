@@ -41,13 +41,13 @@ class _Branch:
 
 def tree(title: str, policy: Policy, instance: Instance | None = None) -> Picture:
     """The policy's tree. With its instance, replies that the examples have ruled out are dropped."""
-    board = Board(instance, 0.8) if instance and isinstance(instance.cls, TwoRec) else None
+    board = Board(instance, 0.8, 1.8) if instance and isinstance(instance.cls, TwoRec) else None
     root = _Grower(policy, instance).grow(MAX_PATHS_OF_GRIDS if board else MAX_PATHS)
     rows = _place(root, 0)
     branches = list(root.walk())
     longest = max(len(line) for branch in branches for line in _lines(policy, branch))
     width, height = (max(board.width, 0.6), board.height) if board else (0.075 * max(longest, 14) + 0.15, 0.36)
-    across, down = width + 0.5, height + (0.36 if board else 0.26)
+    across, down = width + 0.5, height + (0.4 if board else 0.26)
     depth = max(len(branch.shown) for branch in branches)
     size = max((depth + 1) * across, LEGEND_INCHES if board else 0.085 * len(title) + 0.4)
     with picture(size, rows * down + (1.1 if board else 0.75)) as figure:
@@ -58,7 +58,7 @@ def tree(title: str, policy: Policy, instance: Instance | None = None) -> Pictur
         for branch in branches:
             x, y = 0.2 + len(branch.shown) * across, 0.7 + branch.row * down
             if board:
-                board.draw(axes, x, y, branch.held, branch.shown, dict.fromkeys(branch.shown[-1:], ""))
+                board.draw(axes, x, y, branch.held, branch.shown)
                 axes.text(x, y - 0.05, _lines(policy, branch)[1], size=8, color=_colour(branch))
             else:
                 _box(axes, x, y, width, height, policy, branch)

@@ -1,6 +1,7 @@
 """The sections of the reproduction that are about the poster's four teachers."""
 
 from collections.abc import Iterator
+from statistics import fmean
 
 from optteach.families.two_rec import two_rec
 from optteach.model.budget import Budget
@@ -13,7 +14,6 @@ from optteach.teachers.optimality import SOLVERS, distance, pairs
 from optteach.teachers.simulation import records, simulate
 
 CLAIMED = {"classical": "n²", "2r-non-adaptive": "n²", "2r-adaptive": "log n"}
-SECONDS_FOR_A_PAIR = 20
 
 
 def simulated_learners(plan: Plan, budget: Budget) -> Iterator[Block]:
@@ -57,10 +57,10 @@ def simulated_learners(plan: Plan, budget: Budget) -> Iterator[Block]:
         digits=1,
     )
     yield Download("simulation-runs.csv", records(simulations).encode(), "Every run, with its start and target:")
-    middle = simulations[len(simulations) // 3]
-    first = simulate(middle.instance, list(SOLVERS), learners=1, seed=plan.seed, time_limit=budget)
+    n = sizes[len(sizes) // 3]
+    first = simulate(two_rec(n), list(SOLVERS), learners=1, seed=plan.seed, time_limit=budget)
     budget.check()
-    yield Image(plot(first), "The first learner on one of the grids, under the two 2-Rec teachers.")
+    yield Image(plot(first), f"The first learner on {n} × {n}, under the two 2-Rec teachers.")
 
 
 def distance_from_optimum(plan: Plan, budget: Budget) -> Iterator[Block]:
@@ -68,18 +68,16 @@ def distance_from_optimum(plan: Plan, budget: Budget) -> Iterator[Block]:
     rows = []
     for name in SOLVERS:
         for n, sample in plan.samples.items():
-            found = distance(name, pairs(n, sample, plan.seed), budget, SECONDS_FOR_A_PAIR)
-            count, ratios = len(found.comparisons), found.ratios
+            count, ratios = distance(name, pairs(n, sample, plan.seed), budget)
             grid = f"{n} × {n}, {'all pairs' if sample is None else 'a sample'}"
-            rows.append((name, grid, count, len(ratios), ratios.count(1), found.mean, max(ratios), found.unproved))
+            rows.append((name, grid, count, len(ratios), ratios.count(1), fmean(ratios), max(ratios)))
     yield (
         "The poster could not say how good its teachers are. Here each is played against every way to break ties, for "
-        "starts of two rectangles and targets of one. Its worst case is divided by the optimum for a teacher who sees "
-        "as much as it does. Where an optimum is only bounded, its lower bound is used, which can only overstate the "
-        "ratio."
+        "starts of two rectangles and targets of one. Its worst case is divided by the proved optimum for a teacher "
+        "who sees as much as it does."
     )
     yield Table(
-        ["teacher", "grid", "pairs", "always finishes", "optimal", "mean ratio", "worst ratio", "optimum unproved"],
+        ["teacher", "grid", "pairs", "always finishes", "optimal", "mean ratio", "worst ratio"],
         rows,
         "Numbers of pairs, and the teacher's worst case over the optimal worst case.",
         "optimality.csv",

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from optteach.formats.csv_output import csv_text
+from optteach.model.budget import Budget
 
 if TYPE_CHECKING:
     from optteach.plots.style import Picture
@@ -73,12 +74,17 @@ class Section:
         return [block for block in self.blocks if isinstance(block, Claim)]
 
 
-def render(title: str, introduction: Sequence[str], sections: Sequence[Section]) -> str:
-    """The page, to be saved as UTF-8."""
+def render(title: str, introduction: Sequence[str], sections: Sequence[Section], budget: Budget | None = None) -> str:
+    """The page, to be saved as UTF-8. Pictures are drawn now, so a budget is checked between them."""
     loader = PackageLoader("optteach.report")
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.filters |= {"data_url": _data_url, "kind": lambda block: type(block).__name__}
-    return environment.get_template("page.html").render(title=title, introduction=introduction, sections=sections)
+    template, parts = environment.get_template("page.html"), []
+    for part in template.generate(title=title, introduction=introduction, sections=sections):
+        if budget:
+            budget.check()
+        parts.append(part)
+    return "".join(parts)
 
 
 def _data_url(content: bytes, media_type: str) -> str:

@@ -47,29 +47,29 @@ def reproduce(
     except OSError as error:
         raise InputError(f"cannot make the folder {out}: {error.strerror}") from None
     check_writable(folder / REPORT)
+    sections: list[Section] = []
 
-    def compute(budget: Budget) -> list[Section] | Stopped:
-        sections: list[Section] = []
+    def compute(budget: Budget) -> dict[str, bytes] | Stopped:
         try:
             for title, blocks in SECTIONS.items():
                 if progress:
                     progress(len(sections), len(SECTIONS))
-                sections.append(Section(title, list(blocks(plan, budget))))
                 budget.check()
-        except Stopped as reason:
+                sections.append(Section(title, list(blocks(plan, budget))))
+            return _files(plan, quick, sections, budget)
+        except Stopped as reason:  # returned, so that Ctrl-C is raised as an interrupt
             return reason
-        return sections
 
-    sections = within(time_limit, compute)
-    if isinstance(sections, Stopped):
-        raise sections
-    for name, content in _files(plan, quick, sections).items():
+    files = within(time_limit, compute)
+    if isinstance(files, Stopped):
+        raise files
+    for name, content in files.items():
         with whole_file(folder / name) as draft:
             draft.write_bytes(content)
     return sections
 
 
-def _files(plan: Plan, quick: bool, sections: list[Section]) -> dict[str, bytes]:
+def _files(plan: Plan, quick: bool, sections: list[Section], budget: Budget) -> dict[str, bytes]:
     introduction = [
         "This report sets each claim of the poster Understanding the Role of Adaptivity in Machine Teaching: The Case "
         "of Version Space Learners (Chen, Singla, Mac Aodha, Perona and Yue, NeurIPS 2018) beside what optteach "
@@ -84,4 +84,4 @@ def _files(plan: Plan, quick: bool, sections: list[Section]) -> dict[str, bytes]
             files[block.file] = block.content
         elif isinstance(block, Table) and block.file:
             files[block.file] = block.csv().encode()
-    return files | {REPORT: render(TITLE, introduction, sections).encode()}
+    return files | {REPORT: render(TITLE, introduction, sections, budget).encode()}

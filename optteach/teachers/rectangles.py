@@ -1,4 +1,4 @@
-"""The geometry that the two 2-Rec teachers share.
+"""The geometry that the two 2-Rec teachers and the simulation share.
 
 An edge is a position in a `Rectangle`: 0 top, 1 left, 2 bottom, 3 right. `edge % 2` is the axis that it bounds: 0 for
 rows, 1 for columns. An edge is *pinned* by a positive example on it and a negative one just beyond it.
@@ -8,8 +8,10 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 from optteach.families.two_rec import Rectangle, TwoRec
+from optteach.model.bits import members
 from optteach.model.errors import InputError
 from optteach.model.instance import Instance
+from optteach.model.names import Name
 
 Cell: TypeAlias = tuple[int, int]
 
@@ -27,6 +29,15 @@ def grid_of(instance: Instance, teacher: str) -> TwoRec:
 def overlap(a: Rectangle, b: Rectangle) -> bool:
     """Whether two rectangles share a cell."""
     return a.top <= b.bottom and b.top <= a.bottom and a.left <= b.right and b.left <= a.right
+
+
+def needs_two(grid: TwoRec, target: Name, shown: int) -> bool:
+    """Whether no single rectangle is consistent: the positive examples' bounding box holds a negative one."""
+    inside = grid.cells(target)
+    if len(grid.rectangles(target)) == 1 or not shown & inside:
+        return False
+    rows, cols = zip(*(divmod(cell, grid.cols) for cell in members(shown & inside)), strict=True)
+    return bool(grid.cells(str(Rectangle(min(rows), min(cols), max(rows), max(cols)))) & shown & ~inside)
 
 
 def on_grid(grid: TwoRec, cell: Cell) -> bool:

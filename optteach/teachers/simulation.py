@@ -11,16 +11,18 @@ from numbers import Integral, Real
 from random import Random
 from typing import Any, Literal, TypeAlias
 
-from optteach.families.two_rec import TwoRec, two_rec
+from optteach.families.two_rec import TwoRec, TwoRecLearner, two_rec
 from optteach.formats.csv_output import csv_text
 from optteach.model.budget import Budget, Progress, Stopped, TimeLimit, within
 from optteach.model.errors import InputError, unknown_name
+from optteach.model.game import Game
 from optteach.model.instance import Instance, Start, as_instance
 from optteach.model.learner import Classical, Preference
 from optteach.model.names import Name, tell_apart
 from optteach.teachers import catalogue
 from optteach.teachers.evaluation import Step
 from optteach.teachers.protocol import Lesson, Teacher, Tutor, engage
+from optteach.teachers.rectangles import needs_two
 from optteach.teachers.statistics import Summary, summarise
 
 Outcome: TypeAlias = Literal["taught", "ran-out", "step-cap"]
@@ -185,13 +187,20 @@ def teach(lesson: Lesson, rng: Random, budget: Budget, noise: float = 0.0, max_s
         if lesson.example is None or len(path) == max_steps:
             return Run(start, tuple(path), "ran-out" if lesson.example is None else "step-cap", instance)
         shown, mask, _ = lesson.onward
-        if isinstance(game.learner, Classical) or (noise and rng.random() < noise):
+        if _all_tie(game, lesson.current, mask) or (noise and rng.random() < noise):
             reply = instance.cls.sample(game.target, mask, rng)
         else:
             reply = rng.choice(game.favourites(lesson.current, mask))
         path.append(Step(shown[-1], reply))
         lesson = lesson.after(reply)
     return Run(start, tuple(path), "taught", instance)
+
+
+def _all_tie(game: Game, current: Name, shown: int) -> bool:
+    """Whether the favourites are the whole version space, which can be drawn from without listing its millions."""
+    if isinstance(game.learner, TwoRecLearner) and isinstance(game.cls, TwoRec):
+        return len(game.cls.rectangles(current)) == 1 and needs_two(game.cls, game.target, shown)
+    return isinstance(game.learner, Classical)
 
 
 def undecided(source: Any) -> Any:
