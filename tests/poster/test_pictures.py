@@ -1,0 +1,119 @@
+import logging
+from xml.etree import ElementTree
+
+import matplotlib
+import pytest
+from matplotlib.colors import to_hex
+from matplotlib.patches import Rectangle
+
+import optteach as ot
+from optteach.families.two_rec import two_rec
+from optteach.model.policy import Node
+from optteach.plots.grids import MAX_FRAMES
+from optteach.plots.style import ORANGE
+
+NAMES = ["<script>alert(1)</script>", "$x^2$ & $\\oops$", "bell\a", "_ünï"]
+EXAMPLES = ["</text>", "$a$", "]]>"]
+ODD = ot.Instance(
+    ot.HypothesisClass([[0, 0, 0], [1, 0, 1], [1, 1, 0], [1, 0, 0]], NAMES, EXAMPLES),
+    [[0, 1, 1, 1], [1, 0, 2, 1], [2, 2, 0, 1], [2, 2, 1, 0]],
+    NAMES[0],
+    NAMES[3],
+    name="<b>&",
+)
+
+
+def texts(result):
+    """What a reader sees. The picture must be well-formed XML without a script."""
+    svg = ElementTree.fromstring(ot.plot(result).to_bytes("svg"))
+    assert not [element for element in svg.iter() if "script" in element.tag]
+    return [element.text for element in svg.iter("{http://www.w3.org/2000/svg}text")]
+
+
+@pytest.mark.parametrize(
+    ("solve", "seen"),
+    [
+        (ot.adaptive_policy, {*NAMES[:2], "bell\\x07", "show </text>", "show $a$", "done"}),
+        (ot.nonadaptive_sequence, {NAMES[0], "_ünï (target)", "</text> = 1", "]]> = 0"}),
+        (lambda game: ot.teaching_set(game.cls, game.target), {"Teaching set of _ünï: 3 examples", "$a$ = 0"}),
+        (ot.gap, {"<b>&, adaptive", "2", "3"}),
+        (lambda game: ot.dimension(game, "td"), {"Measures of <b>&", "td"}),
+        (lambda game: ot.simulate(game, {NAMES[1]: EXAMPLES}), {NAMES[1], "Simulated learners on <b>&"}),
+        (lambda game: ot.evaluate(EXAMPLES[:1], game), {"The learner's worst path: the teacher runs out of examples"}),
+    ],
+)
+def test_names_stay_text(solve, seen):
+    assert seen <= set(texts(solve(ODD)))
+
+
+def test_a_legend_keeps_a_name_that_matplotlib_would_hide():
+    simulations = [ot.simulate(two_rec(n), {"_mine": "random"}, learners=3) for n in (3, 4)]
+    assert {"_mine", "n, for a grid of n × n cells"} <= set(texts(simulations))
+
+
+def test_the_gap_curve_has_the_optima():
+    axes = ot.plot([ot.gap(two_rec(n)) for n in (4, 3)]).axes[0]
+    assert [line.get_xydata().tolist() for line in axes.lines] == [[[3, 3], [4, 8]], [[3, 2], [4, 4]]]
+
+
+def test_bounds_are_never_drawn_as_values():
+    stopped = ot.gap(two_rec(4), time_limit=0)
+    assert f"{stopped.non_adaptive.lower} to {stopped.non_adaptive.upper}" in texts(stopped)
+    assert ot.plot([ot.gap(two_rec(3)), stopped]).axes[0].lines[0].get_xydata().tolist() == [[3, 3]]
+
+
+def test_a_strip_outlines_the_rectangles_that_the_learner_held():
+    run = ot.simulate(two_rec(5), "2r-adaptive", learners=1).teachers["2r-adaptive"].runs[0]
+    held = [box for h in (run.start, *(step.hypothesis for step in run.path)) for box in run.instance.cls.rectangles(h)]
+    outlines = [patch for patch in ot.plot(run).axes[0].patches if isinstance(patch, Rectangle)]
+    assert {to_hex(outline.get_edgecolor()).upper() for outline in outlines} == {ORANGE}
+    cell = outlines[0].get_width() / (held[0].right - held[0].left + 1)
+    sizes = [(round(outline.get_height() / cell), round(outline.get_width() / cell)) for outline in outlines]
+    assert sizes == [(box.bottom - box.top + 1, box.right - box.left + 1) for box in held]
+
+
+def test_a_long_strip_keeps_its_ends_and_says_that_it_is_cut():
+    family = two_rec(8)
+    seen = texts(ot.simulate(family, "2r-non-adaptive", start=family.start, target=family.target, learners=1))
+    frames = [text for text in seen if "show" in text]
+    assert len(frames) == MAX_FRAMES - 1
+    assert "start" in seen
+    assert seen[0] == f"2r-non-adaptive: taught with {frames[-1].split(':')[0]} examples (not all drawn)"
+
+
+def test_learners_who_were_not_taught_are_counted():
+    assert "(5 of 5 not taught)" in texts(ot.simulate(ODD, {"none": []}, learners=5))
+    assert "Simulated learners on <b>&" in texts(ot.simulate(ODD, time_limit=0))
+
+
+def test_a_policy_with_a_cycle_is_cut():
+    assert "+2 not drawn" in texts(ot.Policy({"a": 0}, [Node("x", {"a": 0, "b": None})]))
+
+
+def test_a_large_tree_of_grids_says_what_it_leaves_out():
+    assert any(text.endswith("not drawn") for text in texts(ot.adaptive_policy(two_rec(1, 10))))
+
+
+@pytest.mark.parametrize(("suffix", "magic"), [(".PNG", b"\x89PNG"), (".svg", b"<?xml"), (".pdf", b"%PDF")])
+def test_a_file_has_the_same_bytes_every_time(tmp_path, suffix, magic):
+    result = ot.teaching_set(two_rec(3).cls, "1,1-1,1")
+    ot.plot(result, tmp_path / f"a{suffix}")
+    with matplotlib.rc_context({"font.size": 30}):
+        ot.plot(result, tmp_path / f"b{suffix}")
+        assert matplotlib.rcParams["font.size"] == 30
+    assert (tmp_path / f"a{suffix}").read_bytes().startswith(magic)
+    assert (tmp_path / f"a{suffix}").read_bytes() == (tmp_path / f"b{suffix}").read_bytes()
+
+
+def test_a_picture_shows_in_a_notebook_and_warns_of_missing_letters(caplog):
+    with caplog.at_level(logging.WARNING, "optteach"):
+        assert ot.plot(ot.Policy({"猫": None}, []))._repr_png_().startswith(b"\x89PNG")
+    assert ".svg shows them" in caplog.text
+
+
+def test_refusals(tmp_path):
+    with pytest.raises(ot.InputError, match="must end in"):
+        ot.plot(ot.gap(ODD), tmp_path / "gap.gif")
+    with pytest.raises(ot.InputError, match="plot takes"):
+        ot.plot([])
+    assert list(tmp_path.iterdir()) == []
