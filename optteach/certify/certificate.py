@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from optteach.certify.branching import Cheaper
 from optteach.certify.statement import Statement, family_name
 from optteach.formats.output import check_writable, whole_file
 from optteach.model.budget import Budget, Stopped, TimeLimit, within
@@ -17,6 +18,8 @@ from optteach.proof.reading import MAX_BYTES, Rejected, TooLarge
 
 CERTIFIABLE = tuple(about for about in (*SETS, *RECURSIVE, *GAMES) if about not in ("teaching-set", "expected"))
 """The measures for which the checker has rules."""
+
+REFUTED = "the checker does not accept this result"
 
 Claim = dict[str, Any]
 
@@ -75,7 +78,10 @@ def _make(results: list[Result], budget: Budget) -> dict[str, Any]:
             groups[key] = Statement(instance), []
         if groups[key][0].is_code:
             _require_same_question(groups[key][0].instance, instance)
-        groups[key][1].extend(_claims(result, groups[key][0], budget))
+        try:
+            groups[key][1].extend(_claims(result, groups[key][0], budget))
+        except Cheaper as error:
+            raise AssertionError(f"{REFUTED}: {error}") from error
     parts = [_checked(statement, claims, budget) for statement, claims in groups.values()]
     for part in parts[1:]:
         parts[0]["claims"] += [{"instance": part["instance"]} | claim for claim in part["claims"]]
@@ -127,7 +133,7 @@ def _checked(statement: Statement, claims: list[Claim], budget: Budget) -> dict[
     except TooLarge:
         raise
     except Rejected as error:
-        raise AssertionError(f"the checker does not accept this result: {error}") from error
+        raise AssertionError(f"{REFUTED}: {error}") from error
     return certificate
 
 

@@ -48,7 +48,8 @@ class TwoRec(Problem):
         cells = [f"{r},{c}" for r in range(rows) for c in range(cols)]
         super().__init__(f"two-rec:{rows}x{cols}", learner, cells, budget)
         self.rows, self.cols, self.tried = rows, cols, 0
-        self.boxes, self.cells, self.edited = cache(self._boxes), cache(self._cells), lru_cache(1 << 12)(self._edited)
+        self.boxes, self.cells, self.margin = cache(self._boxes), cache(self._cells), cache(self._margin)
+        self.edited = lru_cache(1 << 12)(self._edited)
 
     def hypotheses(self) -> list[str]:
         need(len(self.examples) <= 81, "the class is too large to list", TooLarge)
@@ -87,14 +88,13 @@ class TwoRec(Problem):
         for first in range(max(0, edits - 4), min(4, edits) + 1):
             ones = [one for one in self.edited(boxes[0], first) if not one[1] & no]
             others = [other for other in self.edited(boxes[1], edits - first) if not other[1] & no] if ones else []
-            partners: dict[int, list[Box]] = {}  # by the cells that the first rectangle leaves to the second
-            for a, cells in ones:
-                if (rest := yes & ~cells) not in partners:
-                    partners[rest] = [b for b, more in others if more & rest == rest]
-                    self._try(len(others) // 8)
-                if partners[rest]:
-                    self._try(len(partners[rest]))
-                    yield from (_name(a, b) for b in partners[rest] if _apart(a, b))
+            holding: dict[int, list[tuple[Box, int]]] = {}  # the others that hold what the first leaves of `yes`
+            for a, cells in ones if others else ():
+                if not (rest := yes & ~cells) & (margin := self.margin(a)):
+                    if rest not in holding:
+                        holding[rest] = [other for other in others if other[1] & rest == rest]
+                    self._try(len(holding[rest]))
+                    yield from [_name(a, b) for b, more in holding[rest] if not more & margin]
 
     def _edited(self, box: Box, edits: int) -> list[tuple[Box, int]]:
         """The rectangles that differ from this one in exactly so many edges, with their cells."""
@@ -111,19 +111,25 @@ class TwoRec(Problem):
         return shown & inside, shown & ~inside
 
     def _try(self, candidates: int) -> None:
-        self.budget.check()
-        self.tried += candidates
-        need(self.tried <= MAX_CANDIDATES, "one step has too many hypotheses to consider", TooLarge)
+        if candidates:
+            self.budget.check()
+            self.tried += candidates
+            need(self.tried <= MAX_CANDIDATES, "one step has too many hypotheses to consider", TooLarge)
 
     def _boxes(self, h: str) -> list[Box]:
         boxes = [tuple(map(int, re.split("[,-]", part))) for part in h.split("+")]
-        sound = len(boxes) <= 2 and all(map(self._fits, boxes)) and (len(boxes) == 1 or _apart(*boxes))
+        sound = len(boxes) <= 2 and all(map(self._fits, boxes)) and not self.margin(boxes[0]) & self.cells(*boxes[1:])
         need(sound and h == _name(*boxes), f"{h[:80]!r} is not in the class")
         return boxes
 
     def _fits(self, box: Box) -> bool:
         top, left, bottom, right = box
         return 0 <= top <= bottom < self.rows and 0 <= left <= right < self.cols
+
+    def _margin(self, box: Box) -> int:
+        """A rectangle with the cells around it, which a second rectangle must avoid."""
+        bottom, right = min(box[2] + 1, self.rows - 1), min(box[3] + 1, self.cols - 1)
+        return self.cells((max(box[0] - 1, 0), max(box[1] - 1, 0), bottom, right))
 
     def _cells(self, *boxes: Box) -> int:
         return sum((2 << box[3]) - (1 << box[1]) << r * self.cols for box in boxes for r in range(box[0], box[2] + 1))
@@ -132,10 +138,6 @@ class TwoRec(Problem):
 @lru_cache(1 << 18)
 def _name(*boxes: Box) -> str:
     return "+".join(["{},{}-{},{}".format(*box) for box in sorted(boxes)])
-
-
-def _apart(a: Box, b: Box) -> bool:
-    return b[0] > a[2] + 1 or a[0] > b[2] + 1 or b[1] > a[3] + 1 or a[1] > b[3] + 1
 
 
 def _shortcuts(a: Box, b: Box) -> Iterator[Box]:

@@ -68,10 +68,14 @@ class Table(Problem):
         self.has_unknown = any(None in having for having in self.having)
         need(not self.has_unknown or instance.get("missing") == "unknown", 'null needs "missing": "unknown"')
         if self.learner not in ("classical", "hamming"):
-            self.preference = dict(zip(self.names, instance["preference"], strict=True))
-            self.learner = "local" if isinstance(instance["preference"][0], list | None) else "global"
+            given = instance["preference"]
+            self.learner = "local" if isinstance(given[0], list | None) else "global"
+            for row in (row for row in given if row is not None) if self.learner == "local" else [given]:
+                numbers = all(type(v) in (int, float, Decimal) and v == v for v in row)
+                need(numbers and len(row) == len(self.names), "the preference needs a number for each hypothesis")
+            self.preference = dict(zip(self.names, given, strict=True))
+        self.order = self.preference if self.learner == "global" else None
         self.differ, self.sigma = lru_cache(1 << 18)(self._differ), lru_cache(1 << 10)(self._sigma)
-        self.order = self.sigma(self.names[0]) if self.learner == "global" else None
 
     def _sigma(self, h: str) -> dict[str, Any]:
         """σ(g; h) for every g, lowest first."""
@@ -81,8 +85,7 @@ class Table(Problem):
             values = [sum(map(ne, self.rows[h], row)) for row in self.rows.values()]
         else:
             values = self.preference[h] if self.learner == "local" else list(self.preference.values())
-        need(values is not None, f"the preference from {h!r} is needed, and left out")
-        need(all(type(v) in (int, float, Decimal) and v == v for v in values), "the preference must hold numbers")
+        need(values, f"the preference from {h!r} is needed, and left out")
         return {g: value for value, g in sorted(zip(values, self.names, strict=True))}
 
     def _differ(self, target: str, h: str) -> int:

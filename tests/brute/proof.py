@@ -11,8 +11,63 @@ def subsets(items):
     return (chosen for k in range(len(items) + 1) for chosen in combinations(items, k))
 
 
+def two_rec_sigma(old, new):
+    if len(old) == len(new):
+        edges = (
+            [(e, f) for a, b in zip(old, p, strict=True) for e, f in zip(a, b, strict=True)] for p in (new, new[::-1])
+        )
+        moved = min(sum(e != f for e, f in pairs) for pairs in edges)
+        return moved and moved + 1
+    if len(old) == 2:
+        (a, b), (c,) = old, new
+        hull = min(a[0], b[0]), min(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3])
+        between = inside(hull) - inside(a) - inside(b)
+        rows, columns = {r for r, _ in between}, {c for _, c in between}
+        thin = (a[0::2] == b[0::2] and len(columns) == 1) or (a[1::2] == b[1::2] and len(rows) == 1)
+        if (c == hull and thin) or (c == a and len(inside(b)) == 1) or (c == b and len(inside(a)) == 1):
+            return 1
+    return 99
+
+
+def inside(*boxes):
+    return {(r, c) for box in boxes for r in range(box[0], box[2] + 1) for c in range(box[1], box[3] + 1)}
+
+
+@cache
+def family_table(name):
+    """A family written out, with its own learner."""
+    kind, size = name.split(":")
+    if kind == "threshold":
+        points = range(1, int(size) + 1)
+        return {
+            "examples": list(map(str, points)),
+            "hypotheses": {str(h): [int(x >= h) for x in points] for h in points},
+            "preference": [[abs(g - h) for g in points] for h in points],
+        }
+    rows, columns = (range(int(n)) for n in (size.split("x") * 2)[:2])
+    boxes = [box for box in product(rows, columns, rows, columns) if inside(box)]
+    members = [(box,) for box in boxes] + [
+        (a, b)
+        for a, b in combinations(boxes, 2)
+        if all(max(abs(p[0] - q[0]), abs(p[1] - q[1])) > 1 for p in inside(a) for q in inside(b))
+    ]
+    return {
+        "examples": [f"{r},{c}" for r, c in product(rows, columns)],
+        "hypotheses": {
+            "+".join("{},{}-{},{}".format(*box) for box in h): [int(x in inside(*h)) for x in product(rows, columns)]
+            for h in members
+        },
+        "preference": [[two_rec_sigma(h, g) for g in members] for h in members],
+    }
+
+
 class Truth:
     def __init__(self, instance):
+        if isinstance(instance, str):
+            instance = family_table(instance)
+        elif "family" in instance:
+            classical = {"preference": None} if instance.get("preference", "classical") == "classical" else {}
+            instance = instance | family_table(instance["family"]) | classical
         self.rows, self.columns = instance["hypotheses"], range(len(instance["examples"]))
         self.names, self.preference = list(self.rows), instance.get("preference")
         self.costs = [Fraction(cost) for cost in instance.get("costs", [1] * len(self.columns))]
@@ -29,7 +84,7 @@ class Truth:
         if self.preference == "hamming":
             return len(self.differ(h, g))
         row = self.preference if self.is_global else self.preference[self.names.index(h)]
-        return row[self.names.index(g)]
+        return 0 if row is None else row[self.names.index(g)]  # a claim must hold whatever a row left out is
 
     def cheapest(self, target, rivals):
         rows = [self.differ(target, h) for h in rivals if h != target]

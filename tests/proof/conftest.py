@@ -12,7 +12,7 @@ def draw_result(kind, seed, most=9):
     about_sets = kind in ("teaching-set", "td", "td-min", "td-mean", "pbtd-given")
     whole_game = kind.endswith("of the class")
     size, columns = (
-        rng.randint(1 if seed % 10 == 9 else 3, 6 if whole_game else most),
+        rng.randint(1 if seed % 10 == 9 else 3, min(most, 6) if whole_game else most),
         rng.randint(2, 5 if about_sets else 4),
     )
     cls = ot.HypothesisClass(random_rows(rng, size, columns, about_sets and seed % 3 == 2), missing="unknown")

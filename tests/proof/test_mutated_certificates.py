@@ -1,0 +1,86 @@
+"""Change a valid certificate in every field in turn. Whatever is still accepted, brute force must find true."""
+
+import json
+from fractions import Fraction
+
+import pytest
+from brute.proof import is_true
+
+import optteach as ot
+from optteach.proof.checker import GAMES, RECURSIVE, SETS
+
+KEYWORDS = [
+    [*SETS, *RECURSIVE, *GAMES],
+    ["split", "drop", "disjoint", "dual"],
+    ["set", "policy", "sequence", "sequences", "equations"],
+    ["cover", "adversary", "landmarks", "search", "inequalities"],
+    ["classical", "hamming", "two-rec"],
+    ["two-rec:1x5", "two-rec:1x6", "two-rec:2x3", "threshold:4", "threshold:5", "threshold:6"],
+]
+
+
+def changes(data, kinds):
+    """Copies of JSON data with one change each. A word is changed to others of its kind."""
+    yield from (other for other in (None, "?") if other != data)
+    if isinstance(data, bool):
+        yield not data
+    elif isinstance(data, int):
+        yield from (data + 1, data - 1)
+    elif data is None:
+        yield from (0, 1)
+    elif isinstance(data, str):
+        yield from (other for kind in kinds if data in kind for other in kind if other != data)
+        if "/" in data and data[0].isdigit():
+            yield from (str(Fraction(data) + step) for step in (Fraction(1, 6), Fraction(-1, 6)))
+    elif isinstance(data, list):
+        for i, item in enumerate(data):
+            before, after = data[:i], data[i + 1 :]
+            yield from (before + after, [*before, item, item, *after], [*before, *after[:1], item, *after[1:]])
+            yield from ([*before, other, *after] for other in changes(item, kinds))
+    else:
+        for key, item in data.items():
+            rest = {k: v for k, v in data.items() if k != key}
+            yield from (rest, rest | {key: item})
+            yield from (rest | {other: item} for kind in kinds if key in kind for other in kind if other != key)
+            yield from (data | {key: other} for other in changes(item, kinds))
+
+
+def accepted(certificate):
+    try:
+        return isinstance(certificate, dict) and bool(ot.verify(certificate))
+    except ot.Rejected:
+        return False
+
+
+def mutate(result):
+    """How many mutants were tried, and how many of those are known to be false."""
+    valid = json.loads(json.dumps(ot.certify(result)))
+    cls = result.instance.cls
+    kinds = [*KEYWORDS, list(map(str, cls.listed().hypotheses[:9])), list(map(str, cls.examples))]
+    tried = false = 0
+    for claim in valid["claims"]:
+        for mutant in changes(valid | {"claims": [claim]}, kinds):
+            assert not accepted(mutant) or is_true(mutant), mutant
+            tried += 1
+        # One change to a proof leaves its statement true. So also state a wrong value, and try to mend the proof.
+        for step in () if claim["value"] is None else (1, -1):
+            wrong = claim | {"value": str(Fraction(claim["value"]) + step)}
+            for side in {"upper" if step < 0 else "lower"} & claim.keys():
+                for proof in changes(claim[side], kinds):
+                    mutant = valid | {"claims": [wrong | {side: proof}]}
+                    assert not accepted(mutant), mutant
+                    false += 1
+    return tried + false, false
+
+
+def test_no_false_statement_is_accepted(kind, draw):
+    whole_class = "class" in kind
+    counts = [mutate(draw(kind, seed, 4 if whole_class else 6)) for seed in range(2 if whole_class else 5)]
+    assert sum(tried for tried, _ in counts) > 200
+
+
+@pytest.mark.parametrize("spec", ["instances/tiny_gap.json", "two-rec:1x5", "threshold:5"])
+def test_nor_about_a_game_with_a_gap(spec, request):
+    instance = ot.load(spec if ":" in spec else request.config.rootpath / spec)
+    assert mutate(ot.gap(instance))[1] > 50
+    assert mutate(ot.adaptive_policy(instance, objective="expected"))[1] > 20
