@@ -146,12 +146,13 @@ def _may_exceed(
         return not all(search.can_win(h, 0, best) for h in starts)
     if engine == "cp-sat":
         return True
-    adaptive = 0
-    for h in starts if measure == "gap" else ():
-        while not search.can_win(h, 0, adaptive):
-            adaptive += 1
-    answer = search.non_adaptive(starts, 0, adaptive + best, slices=8)
-    return not answer or not answer.wins
+    # A short sequence rules the game out, often before the adaptive cost, which is at least `adaptive`, is known.
+    adaptive = int(measure == "gap")
+    while not ((answer := search.non_adaptive(starts, 0, adaptive + best, slices=8)) and answer.wins):
+        if measure != "gap" or all(search.can_win(h, 0, adaptive) for h in starts):
+            return True
+        adaptive += 1
+    return False
 
 
 def _solve(

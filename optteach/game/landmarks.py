@@ -53,7 +53,10 @@ def landmarks(search: Search, starts: Sequence[Name]) -> list[Landmark]:
 
 def hitting_set(search: Search, found: Sequence[Landmark]) -> Solution:
     """The fewest examples that meet every landmark."""
-    return solve(Cover.from_masks([landmark.examples for landmark in found], search.examples), search.budget)
+    masks = sorted({landmark.examples for landmark in found})
+    if all(mask.bit_count() == 1 for mask in masks):  # each is forced, so no cover engine need be compiled
+        return Solution(len(masks), len(masks), tuple(mask.bit_length() - 1 for mask in masks))
+    return solve(Cover.from_masks(masks, search.examples), search.budget)
 
 
 class _Finder:
