@@ -99,7 +99,10 @@ def _refuse_misfits(names: Sequence[str], learner: str | None, engine: str, sche
     if not set(names) & set(GAMES):
         options.refuse(f"matters only to the measures {', '.join(GAMES)}", "hide_start")
     if not set(names) & set(SETS):
-        options.refuse(f"is for the measures {', '.join(SETS)}", "scheduler", "sets")
+        options.refuse(f"is for the measures {', '.join(SETS)}", "sets")
+    spread = [name for name, measure in MEASURES.items() if "executor" in measure.options]
+    if not set(names) & set(spread):
+        options.refuse(f"is for the measures {', '.join(spread)}", "scheduler")
     if engine != "auto" and not any("engine" in MEASURES[name].options for name in names):
         own = {"cp-sat" if name == "nctd" else "search" for name in names}
         if own != {engine}:
@@ -174,7 +177,7 @@ def _size_lines(summary: Dimension, full: bool) -> Iterator[str]:
         yield from [""] * bool(sizes)
         yield f"Not proved ({result.sizes_stopped}), {count(len(result.unproved), 'target')}:"
         spans = ([h, f"at least {low}" if up is None else f"{low} to {up}"] for h, (low, up) in result.unproved.items())
-        yield from wording.cut(output.table(spans, indent=2), full, HARDEST)
+        yield from wording.cut_table(spans, full, HARDEST)
     if result.unteachable:
         yield from [""] * bool(sizes or result.unproved)
         yield f"Cannot be taught, {count(len(result.unteachable), 'target')}:"
@@ -182,7 +185,7 @@ def _size_lines(summary: Dimension, full: bool) -> Iterator[str]:
             [name, f"no example tells it from {some(rivals[:5]) or 'a rival'}{' and others' * (len(rivals) > 5)}"]
             for name, rivals in result.unteachable.items()
         )
-        yield from wording.cut(output.table(blocked, indent=2), full, 2 * HARDEST)
+        yield from wording.cut_table(blocked, full, 2 * HARDEST)
 
 
 def _lesson(result: "TeachingDimension", target: Name, full: bool) -> str:

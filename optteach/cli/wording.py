@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -95,15 +96,16 @@ def label_words(cls: HypothesisSpace, hypothesis: Name, examples: Sequence[Name]
     for j in map(cls.column, examples):
         if own[j] in (None, ""):
             yield "(blank)"
-        elif own[j] in (0, 1) and (not isinstance(cls, HypothesisClass) or _is_yes_or_no(cls, j)):
+        elif own[j] in (0, 1) and (not isinstance(cls, HypothesisClass) or _yes_or_no(cls)[j]):
             yield "yes" if own[j] else "no"
         else:
             yield str(own[j])
 
 
-def _is_yes_or_no(cls: HypothesisClass, column: int) -> bool:
-    labels = cls.labels[:, column]
-    return bool(((labels == 0) | (labels == 1) | (cls.codes[:, column] == UNKNOWN)).all())
+@lru_cache(maxsize=1)
+def _yes_or_no(cls: HypothesisClass) -> list[bool]:
+    """For each example, whether its known labels are all 0 or 1."""
+    return list(((cls.labels == 0) | (cls.labels == 1) | (cls.codes == UNKNOWN)).all(axis=0))
 
 
 def labelled(instance: Instance, examples: Sequence[Name], numbered: bool = False) -> list[str]:
@@ -114,6 +116,11 @@ def labelled(instance: Instance, examples: Sequence[Name], numbered: bool = Fals
         cost = [amount(instance.costs[instance.cls.column(example)])] if instance.costs else []
         rows.append([*[i] * numbered, example, label, *cost])
     return table(rows, ">" * numbered + "<<>", indent=2) if examples else []
+
+
+def cut_table(rows: Iterable[Sequence[object]], full: bool, most: int) -> list[str]:
+    """`cut` for an indented table. Rows that are not shown are not laid out."""
+    return cut(table(islice(rows, None if full else most + 3), indent=2), full, most)
 
 
 def cut(lines: Iterable[str], full: bool, most: int = MAX_LINES) -> list[str]:
