@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from optteach.cover.problem import Integers
 from optteach.cover.rows import DONE, FOUND, PAUSED, SLICE, U
 from optteach.cover.sparse import Indices, Sparse
-from optteach.jit import inner, kernel
+from optteach.jit import inner, integer, kernel
 
 FREE = 2**31
 """The depth at which a column that is not fixed counts as fixed."""
@@ -213,7 +213,7 @@ def advance(cover: Sparse, tree: Tree, node: Node, limit: int, work: int) -> tup
 
     `limit` may fall between calls. Every irredundant cover within it is met once.
     """
-    heaviest = total = 1
+    heaviest = total = integer(1)
     for weight in cover.weights:
         heaviest, total = max(heaviest, weight), total + weight
     # No price passes the heaviest weight, so no sum overflows.

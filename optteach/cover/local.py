@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from optteach.cover.problem import Integers
 from optteach.cover.rows import U
 from optteach.cover.sparse import Sparse
-from optteach.jit import inner, kernel
+from optteach.jit import ZERO, inner, kernel
 
 CHOSEN, MISSED, WEIGHT, STEP, RANDOM = range(5)
 
@@ -109,7 +109,7 @@ def advance(cover: Sparse, walk: Walk, limit: int, work: int) -> tuple[bool, int
             for e in range(cover.row_start[i], cover.row_start[i + 1]):
                 worth[cover.columns[U(e)]] += 1
         i = walk.missed[status[RANDOM] % status[MISSED]]
-        column, most = 0, -1.0
+        column, most = ZERO, -1.0
         for e in range(cover.row_start[i], cover.row_start[i + 1]):
             k = np.int64(cover.columns[U(e)])
             rested = moved[k] < status[STEP] - 1 - status[RANDOM] % 3

@@ -12,7 +12,7 @@ import numpy as np
 from optteach.cover import bitset, local, symmetry
 from optteach.cover.attempt import NO_RANKS, NO_WORDS, attempt
 from optteach.cover.problem import Bounds, Columns, Cover, positions
-from optteach.cover.rows import DONE, FOUND, NO_COVER, SLICE, wide_for
+from optteach.cover.rows import DONE, FOUND, NO_COVER, SLICE
 from optteach.cover.sparse import Sparse
 from optteach.cover.trees import BitsetTree, LagrangeTree, OrbitTree, Tree
 from optteach.model.budget import Budget
@@ -22,15 +22,18 @@ MAX_WEIGHT = 2**34
 FIRST_TURN = 300_000
 
 
-def first_bounds(cover: Cover, work: int) -> Bounds:
-    """Greedy bounds on a feasible cover, improved by some search. Weights that are too large are left out of it."""
+def first_bounds(cover: Cover, work: int, whole: Cover | None = None) -> Bounds:
+    """Greedy bounds on a feasible cover, improved by some search. Weights that are too large are left out of it.
+
+    A part of a `whole` uses the kernel that was compiled for that, however narrow it is.
+    """
     count, words = cover.rows.shape
     fits = cover.total <= MAX_WEIGHT
     table = np.zeros((1, (count + 1) * words), np.uint64)  # a cover is a table whose target is all zeros
     table[0, : count * words] = cover.rows.ravel()
     bounds, sets = np.empty((1, 2), np.int64), np.empty((1, words), np.uint64)
     weights, unit = (cover if fits else cover.rounded(MAX_WEIGHT)[0]).weight_array(), cover.weights is None
-    target, wide = np.array([count], np.int64), wide_for(words)
+    target, wide = np.array([count], np.int64), words if (whole or cover).examples > 64 else None
     attempt(table, NO_WORDS, NO_WORDS, NO_RANKS, target, weights, unit, 0, MAX_WEIGHT, work, bounds, sets, wide)
     return Bounds(cover, positions(sets[0]).tolist(), int(bounds[0, 0]) if fits else 0)
 
@@ -56,7 +59,7 @@ class Search:
 
     def __init__(self, bounds: Bounds) -> None:
         self._bounds, self._cover = bounds, bounds.cover
-        self._turn, self._wander = FIRST_TURN, FIRST_TURN
+        self._turn, self._wander = FIRST_TURN, FIRST_TURN // 2
         self._rung: tuple[int, BitsetTree] | None = None
 
     @property
@@ -72,9 +75,9 @@ class Search:
             self._walk_on(budget, self._wander)
             work -= self._wander + turn
             self._turn = min(turn * 3 // 2, 4 * SLICE)
-            self._wander = self._turn if bounds.upper < before else max(self._wander * 7 // 8, self._turn // 8)
-            # The other tree keeps a small share, in case the choice is wrong.
-            for favoured in (True, False):
+            self._wander = turn if bounds.upper < before else max(self._wander // 2, self._turn // 8)
+            # The other tree gets a small share of the longer turns, in case the choice is wrong.
+            for favoured in (True, False)[: 1 + (turn > 4 * FIRST_TURN)]:
                 if not bounds.closed and not budget.stopped:
                     self._search(budget, favoured, turn)
             if turn >= SLICE and self._prefers_bitset():

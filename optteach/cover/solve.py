@@ -18,6 +18,7 @@ MAX_WEIGHT = {"search": search.MAX_WEIGHT, "cp-sat": 2**53, "ilp": 10**7}
 
 FIRST_ROUND = 0.5
 """The effort, in something like seconds, after which `auto` first hands a cover from the search to CP-SAT."""
+MAX_HANDED_ENTRIES = 2_000_000
 
 
 def check_engine(engine: str) -> None:
@@ -62,7 +63,7 @@ def tighten(bounds: Bounds, budget: Budget, engine: str) -> None:
     for part in parts:
         if budget.stopped:
             return
-        piece = search.first_bounds(part.cover, 0)
+        piece = search.first_bounds(part.cover, 0, bounds.cover)
         inherited = [k for k, j in enumerate(part.columns) if j in incumbent]
         if not part.cover.missed(inherited).any():
             piece.offer(inherited)
@@ -100,12 +101,13 @@ def _take_turns(bounds: Bounds, budget: Budget) -> None:
     """The search, and CP-SAT if that takes long: its cuts and learnt clauses crack covers with much structure.
 
     Neither can tell in advance that it will lose, so they get equal rounds of growing effort. CP-SAT is spared the
-    shallow covers, on which it is slower by orders of magnitude.
+    shallow covers, on which it is slower by orders of magnitude, and those whose model would fill the memory.
     """
     ours, effort = search.Search(bounds), FIRST_ROUND
+    small = np.bitwise_count(bounds.cover.rows).sum() <= MAX_HANDED_ENTRIES
     while not bounds.closed and not budget.stopped:
         ours.run(budget, effort * 1e9)
-        if not (bounds.closed or budget.stopped or ours.shallow):
+        if small and not (bounds.closed or budget.stopped or ours.shallow):
             from optteach.cover import cp_sat
 
             cp_sat.improve(bounds, budget, effort)

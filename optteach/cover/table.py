@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from optteach.cover.attempt import NO_RANKS, NO_WORDS, attempt
 from optteach.cover.neighbours import build_index
 from optteach.cover.problem import Bounds, Columns, Cover, Integers, Words
-from optteach.cover.rows import NO_COVER, wide_for
+from optteach.cover.rows import NO_COVER, NONE, ONE, U, wide_for
 from optteach.cover.solve import check_engine, first_work, tighten
+from optteach.jit import kernel
 from optteach.model.bits import mask_of, members, pack, to_mask, to_words, word_count
 from optteach.model.budget import Budget
 from optteach.model.hypotheses import UNKNOWN, HypothesisClass
@@ -59,6 +60,25 @@ class Taught:
         return tuple(members(to_mask(self.sets[i])))
 
 
+@kernel
+def _planes(codes: NDArray[np.int32], size: int, words: int) -> Words:
+    """Pack a table whose rows lie end to end."""
+    examples, largest, depth = len(codes) // size, np.int32(1), 0
+    for i in range(len(codes)):
+        largest = max(largest, codes[U(i)])
+    while largest >> depth:
+        depth += 1
+    planes = np.empty((depth, size * words), U)
+    for i in range(size):
+        for w in range(words):
+            for p in range(depth):
+                word = NONE
+                for j in range(min(64, examples - 64 * w)):
+                    word |= (U(codes[U(i * examples + 64 * w + j)]) >> U(p) & ONE) << U(j)
+                planes[p, i * words + w] = word
+    return planes
+
+
 class Table:
     """Label codes as bit planes: plane `p` holds bit `p` of every code, so two rows differ where any plane does."""
 
@@ -66,11 +86,7 @@ class Table:
         self.size, self.examples = codes.shape
         self.words = word_count(self.examples)
         self.known = pack(codes != UNKNOWN).ravel() if has_unknown else NO_WORDS
-        self.planes = np.empty((int(codes.max(initial=1)).bit_length(), self.size * self.words), np.uint64)
-        flags = np.zeros((self.size, 64 * self.words), np.uint8)
-        for p, plane in enumerate(self.planes):
-            flags[:, : self.examples] = codes >> p if p else codes
-            plane[:] = np.packbits(np.bitwise_and(flags, 1, out=flags), bitorder="little").view(np.uint64)
+        self.planes = _planes(codes.ravel(), self.size, self.words)
         self.index, self._positions = NO_WORDS, np.arange(self.size)[:, None]
         self._ones, self._wide = np.ones(self.examples, np.int64), wide_for(self.words)
 

@@ -5,13 +5,11 @@ bounds the others. Those are then solved in small batches, so that all workers s
 """
 
 import logging
-from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
-from contextlib import nullcontext
+from collections.abc import Callable, Mapping
+from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache, partial
-from time import monotonic, time
 from typing import Any
 
 import numpy as np
@@ -22,7 +20,7 @@ from optteach.cover.solve import check_engine, first_work
 from optteach.cover.table import Table, Taught
 from optteach.cover.teaching import ranks_of
 from optteach.cover.watch import why_open
-from optteach.dimensions.executors import open_executor, worker_count
+from optteach.dimensions.executors import spreading, worker_count
 from optteach.model.bits import to_mask
 from optteach.model.budget import Budget, Progress, TimeLimit, within
 from optteach.model.errors import InputError, unknown_name
@@ -40,7 +38,6 @@ SMALL = 100_000
 """Up to this many pairs of hypotheses, the first pass takes less time than starting workers."""
 MAX_RIVALS = 20
 """How many rivals are named for each target that cannot be taught."""
-GRACE_SECONDS = 0.7
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,17 +100,6 @@ def teaching_dimension(
     return within(time_limit, body)
 
 
-class _TravellingBudget(Budget):
-    """A budget for tasks. In a thread it follows its parent; sent to another process, it keeps the deadline."""
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _until, (time() + self.remaining,)
-
-
-def _until(deadline: float) -> Budget:
-    return Budget(max(0.0, deadline - time()))
-
-
 def _teach_all(
     table: Table,
     ranks: Integers | None,
@@ -123,52 +109,27 @@ def _teach_all(
     executor: Executor | None,
     progress: Progress | None,
 ) -> Taught:
-    taught, shared = Taught.nothing(table.size, table.words), _TravellingBudget(parent=budget)
-    glance = partial(
-        table.attempt, budget=shared, work=min(GLANCE * (table.size + 1000), first_work(engine)), ranks=ranks
-    )
-    finish = partial(table.teach, budget=shared, engine=engine, ranks=ranks)
+    taught = Taught.nothing(table.size, table.words)
+    glance = partial(table.attempt, work=min(GLANCE * (table.size + 1000), first_work(engine)), ranks=ranks)
+    finish = partial(table.teach, engine=engine, ranks=ranks)
 
     def record(targets: Integers, answer: Taught) -> None:
         taught.merge(targets, answer)
         if progress:
             progress(int(np.count_nonzero(taught.lower == taught.upper)), table.size)
 
-    passes: list[tuple[Callable[[Integers], Taught], int]] = [(glance, 16 * workers), (finish, 128 * workers)]
+    passes = [(glance, 16), (finish, 128)]
     if table.size**2 * table.words <= SMALL:
-        record(np.arange(table.size), passes.pop(0)[0](np.arange(table.size)))
+        record(np.arange(table.size), glance(np.arange(table.size), budget))
         if (taught.lower == taught.upper).all():
             return taught
-    with nullcontext(executor) if executor else open_executor(workers) as pool:
-        try:
-            for task, batches in passes:
-                targets = np.flatnonzero(taught.lower < taught.upper)
-                if len(targets):
-                    for batch, answer in _run(pool, task, np.array_split(targets, min(batches, len(targets))), budget):
-                        record(batch, answer)
-        finally:
-            shared.cancel()
+        del passes[0]
+    with spreading(budget, workers, executor) as spread:
+        for task, each in passes:
+            targets = np.flatnonzero(taught.lower < taught.upper)
+            for batch, answer in spread.run(partial(task, budget=spread.budget), targets, each):
+                record(batch, answer)
     return taught
-
-
-def _run(
-    pool: Executor, task: Callable[[Integers], Taught], batches: list[Integers], budget: Budget
-) -> Iterator[tuple[Integers, Taught]]:
-    """Each batch with its answer, as they end. Once the budget has ended, running tasks get a moment to answer."""
-    pending: dict[Future[Taught], Integers] = {
-        pool.submit(task, batch): batch for batch in batches if not budget.stopped
-    }
-    give_up = None
-    try:
-        while pending and (give_up is None or monotonic() < give_up):
-            for future in wait(pending, 0.05, FIRST_COMPLETED).done:
-                yield pending.pop(future), future.result()
-            if give_up is None and budget.stopped:
-                give_up = monotonic() + GRACE_SECONDS
-                pending = {future: batch for future, batch in pending.items() if not future.cancel()}
-    finally:
-        for future in pending:
-            future.cancel()
 
 
 def _result(

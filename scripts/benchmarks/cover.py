@@ -213,7 +213,8 @@ def _sparse(peers: Peers, folder: Path, expected: dict, quick: bool) -> Iterator
             "" if cut and unproved else _number(ratio, cut),
         )
     yield ""
-    yield f"Where a peer finishes: geometric mean **{_number(geometric_mean(ratios))}×**, least {_number(min(ratios))}×."
+    overall, least = _number(geometric_mean(ratios)), _number(min(ratios))
+    yield f"Where a peer finishes: geometric mean **{overall}×**, least {least}×."
 
 
 def _first_runs() -> Iterator[str]:

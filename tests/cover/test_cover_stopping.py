@@ -6,8 +6,10 @@ from functools import partial
 
 import numpy as np
 import pytest
+from ortools.sat.python import cp_model
 
 import optteach as ot
+from optteach.cover.cp_sat import satisfy
 from optteach.cover.solve import ENGINES
 from optteach.cover.watch import watched
 from optteach.model.budget import Stopped
@@ -93,6 +95,17 @@ def test_unlisted_class_stops_with_a_set_that_teaches():
     assert result.status == "bounded"
     assert result.lower <= ot.teaching_set(cls, target).value
     assert ot.is_teaching_set(cls, result.examples, target)
+
+
+def test_other_cp_sat_models_are_solved_refuted_or_stopped():
+    model = cp_model.CpModel()
+    x = model.new_int_var(0, 5, "")
+    model.add(2 * x == 6)
+    assert satisfy(model, ot.Budget()) == [3]
+    with pytest.raises(Stopped, match="time limit"):
+        satisfy(model, ot.Budget(0))
+    model.add(x > 3)
+    assert satisfy(model, ot.Budget()) is None
 
 
 def test_a_solver_that_does_not_hear_the_stop_is_left_behind():

@@ -101,6 +101,36 @@ def test_trees_prune_no_optimum_and_resume(new_tree):
         assert tight.floor <= best
 
 
+@pytest.mark.parametrize("problem", [random_problem, symmetric_problem])
+def test_bounds_are_true_between_all_turns(problem, monkeypatch):
+    """With tiny turns, a small cover meets the climb from below and the symmetry, which only long searches do."""
+    for module, name, value in [(search, "FIRST_TURN", 8), (search, "SLICE", 200), (trees, "TRIAL", 100)]:
+        monkeypatch.setattr(module, name, value)
+    for seed in range(60):
+        cover = cover_of(*problem(seed))
+        best, bounds = optimal_covers(*problem(seed))[0] / cover.unit, Bounds(cover, range(cover.examples))
+        searching = search.Search(bounds)
+        while not bounds.closed:
+            searching.run(Budget(), work=1)
+            assert bounds.lower <= best <= bounds.upper == cover.weight(bounds.columns)
+            assert not cover.missed(bounds.columns).any()
+
+
+def test_cp_sat_gives_true_bounds_when_its_effort_ends():
+    unfinished = 0
+    for seed in range(4):
+        rng = np.random.default_rng(seed)
+        flags = rng.random((120, 60)) < 0.12
+        cover = Cover.from_flags(flags[flags.any(axis=1)], (3 * rng.integers(5, 9, 60) + seed % 2).tolist())
+        best = solve.solve(cover, Budget(), "search").upper / cover.unit
+        for effort in (0, 0.001, 0.03):
+            bounds = Bounds(cover, range(60))
+            cp_sat.improve(bounds, Budget(), effort)
+            assert bounds.lower <= best <= bounds.upper
+            unfinished += 0 < bounds.lower < bounds.upper
+    assert unfinished
+
+
 @pytest.mark.parametrize(
     ("count", "examples", "density"), [(150, 18, 0.5), (300, 16, 0.7), (70, 70, 0.6), (500, 66, 0.8)]
 )
@@ -170,10 +200,11 @@ def test_listing_finds_every_optimum_once(shallow, monkeypatch):
         rows, examples, costs = random_problem(seed)
         covers = optimal_covers(rows, examples, costs)[1]
         assert list_optimal(cover_of(rows, examples, costs), covers[-1], Budget()) == (covers, None)
-        if not costs:
-            wide = cover_of(*spread(rows, examples, None))
-            found = search.covers_within(wide, len(covers[0]).__int__, len(covers[0]), Budget())
-            assert sorted(tuple(j // 19 for j in columns) for columns in found) == covers
+        if 0 not in (costs or ()):
+            wide = cover_of(*spread(rows, examples, costs))
+            least = wide.weight(19 * j for j in covers[0])
+            found = search.covers_within(wide, least.__int__, len(covers[0]), Budget())
+            assert sorted(tuple(j // 19 for j in columns) for columns in found) == sorted(covers)
 
 
 @pytest.mark.parametrize(
