@@ -13,6 +13,7 @@ from .game.nonadaptive import nonadaptive_sequence as nonadaptive_sequence
 from .hunting.hunt import hunt as hunt
 from .model.budget import Budget as Budget
 from .model.budget import Interrupted as Interrupted
+from .model.budget import Stopped as Stopped
 from .model.errors import InputError as InputError
 from .model.hypotheses import HypothesisClass as HypothesisClass
 from .model.hypotheses import HypothesisSpace as HypothesisSpace

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from optteach.model.bits import to_words, word_count
 from optteach.model.errors import InputError
 from optteach.model.game import Game
-from optteach.model.hypotheses import HypothesisClass, HypothesisSpace, check_cells
+from optteach.model.hypotheses import MAX_CELLS, HypothesisClass, HypothesisSpace
 from optteach.model.instance import Instance
 from optteach.model.learner import Learner, Ranks
 from optteach.model.names import Name
@@ -134,7 +134,11 @@ class TwoRec(HypothesisSpace):
 
     @cached_property
     def _table(self) -> HypothesisClass:
-        check_cells(self.size, len(self.examples))
+        if self.size * len(self.examples) > MAX_CELLS:
+            raise InputError(
+                f"this needs a list of the {self.size:,} hypotheses of {self.family}, which is past the limit of "
+                f"{MAX_CELLS:,} cells; a question with one start and target needs none"
+            )
         singles = sorted(map(self._rectangle, range(self._singles)))
         names = list(map(str, singles))
         cells = np.array([self.row(name) for name in names])

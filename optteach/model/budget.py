@@ -19,7 +19,7 @@ _ctrl_c = threading.Event()
 
 
 class Stopped(Exception):
-    """Unwinds a solver whose budget has ended. The solver catches it and reports bounds; the message is the reason."""
+    """The budget has ended; the message is the reason. A solver catches this and reports bounds."""
 
 
 class Interrupted(KeyboardInterrupt):
