@@ -35,7 +35,7 @@ SAMPLE = 240
 def _differences(planes: Words, known: Words, ranks: Integers, target: int, out: Words, wide: int | None) -> int:
     """A row for each rival of the target, with the columns that tell it from the target. Returns how many."""
     width = width_of(wide)
-    count = planes.shape[1] // width
+    count = len(planes[0]) // width
     for w in range(width):
         for p in range(len(planes)):
             plane, own, earlier = planes[p], planes[p, target * width + w], ALL if p else NONE
@@ -168,7 +168,7 @@ def attempt(
             status, used = FOUND, used + left
             while status == FOUND and upper > max(lower, enough):
                 limit = min(upper - 1, at_most)
-                status, left = advance(stack, weights, unit, limit - base, np.bool_(False), left, wide)
+                status, left = advance(stack, weights, unit, limit - base, bool(ZERO), left, wide)
                 if status == DONE:
                     lower = limit + 1
                 elif status == FOUND:

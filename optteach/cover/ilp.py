@@ -7,7 +7,7 @@ rounded up. `auto` never relies on this engine.
 
 import math
 
-from ortools.linear_solver import linear_solver_pb2, pywraplp
+from ortools.linear_solver import linear_solver_pb2, pywraplp  # type: ignore[import-untyped]
 
 from optteach.cover.problem import Bounds, positions
 from optteach.cover.watch import watched

@@ -126,7 +126,7 @@ def _raise_prices(cover: Sparse, tree: Tree, node: Node, m: int, n: int, left: i
     for k in range(n):
         weights[k], shares[k] = cover.weights[node.columns[k]], 0.0
     bound, earlier, pace, failures, used = -np.inf, -np.inf, 0.3, 0, 0
-    size = np.int64(start[n]) + 4 * (m + n)
+    size = integer(start[n]) + 4 * (m + n)
     rounds, patience = (500, 20) if root else (100, 2)
     while used < rounds and used * size < 3 * SLICE:
         used += 1
@@ -180,7 +180,7 @@ def _exact_bound(cover: Sparse, tree: Tree, node: Node, m: int, n: int, scale: i
     bound = 0
     for i in range(m):
         price = tree.prices[node.rows[i]]
-        node.whole[i] = np.int64(min(price, heaviest) * scale) if price > 0 else 0
+        node.whole[i] = integer(min(price, heaviest) * scale) if price > 0 else 0
         bound += node.whole[i]
     for k in range(n):
         rest = cover.weights[node.columns[k]] * scale
@@ -196,7 +196,7 @@ def _branch_column(cover: Sparse, tree: Tree, node: Node, n: int) -> int:
     """A free column that the relaxation is unsure of, and that matters: heavy, and in many short rows."""
     best, best_score = -1, -1.0
     for k in range(n):
-        j = np.int64(node.columns[k])
+        j = integer(node.columns[k])
         if tree.fixed_at[j] == FREE:
             share, reach = tree.shares[j], 0.0
             for e in range(node.start[k], node.start[k + 1]):
@@ -222,7 +222,7 @@ def advance(cover: Sparse, tree: Tree, node: Node, limit: int, work: int) -> tup
     while depth >= 0 and work > 0 and status == PAUSED:
         m, n, spent = _gather(cover, tree, node, depth)
         left, shortest = limit - spent, 2
-        work -= 2 * (len(node.rows) + len(node.columns)) + 4 * np.int64(node.start[n]) + 16 * (m + n)
+        work -= 2 * (len(node.rows) + len(node.columns)) + 4 * integer(node.start[n]) + 16 * (m + n)
         for i in range(m):
             shortest = min(shortest, node.sizes[i])
         if left >= 0 and m == 0:

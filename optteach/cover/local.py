@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from optteach.cover.problem import Integers
 from optteach.cover.rows import U
 from optteach.cover.sparse import Sparse
-from optteach.jit import ZERO, inner, kernel
+from optteach.jit import ZERO, inner, integer, kernel
 
 CHOSEN, MISSED, WEIGHT, STEP, RANDOM = range(5)
 
@@ -69,7 +69,7 @@ def _move(cover: Sparse, walk: Walk, column: int, sign: int) -> int:
         if others == 1:
             worth[U(other)] -= change
         elif others == 0:
-            work += 10 + np.int64(cover.row_start[i + 1]) - np.int64(cover.row_start[i])
+            work += 10 + integer(cover.row_start[i + 1]) - integer(cover.row_start[i])
             for f in range(cover.row_start[i], cover.row_start[i + 1]):
                 worth[cover.columns[U(f)]] -= change
             status[MISSED] -= sign
@@ -95,7 +95,7 @@ def advance(cover: Sparse, walk: Walk, limit: int, work: int) -> tuple[bool, int
                 loss = worth[j] * walk.rates[j]
                 if loss <= least and (loss < least or moved[j] < oldest) and moved[j] < status[STEP]:
                     place, least, oldest = k, loss, moved[j]
-            work -= 2 * status[CHOSEN] + _move(cover, walk, chosen[place], np.int64(-1))
+            work -= 2 * status[CHOSEN] + _move(cover, walk, chosen[place], integer(-1))
             status[CHOSEN] -= 1
             chosen[place] = chosen[status[CHOSEN]]
         if status[MISSED] == 0:
@@ -105,18 +105,18 @@ def advance(cover: Sparse, walk: Walk, limit: int, work: int) -> tuple[bool, int
         for k in range(status[MISSED]):
             i = walk.missed[k]
             walk.penalty[i] += 1
-            work -= 10 + np.int64(cover.row_start[i + 1]) - np.int64(cover.row_start[i])
+            work -= 10 + integer(cover.row_start[i + 1]) - integer(cover.row_start[i])
             for e in range(cover.row_start[i], cover.row_start[i + 1]):
                 worth[cover.columns[U(e)]] += 1
         i = walk.missed[status[RANDOM] % status[MISSED]]
         column, most = ZERO, -1.0
         for e in range(cover.row_start[i], cover.row_start[i + 1]):
-            k = np.int64(cover.columns[U(e)])
+            k = integer(cover.columns[U(e)])
             rested = moved[k] < status[STEP] - 1 - status[RANDOM] % 3
             gain = worth[k] * walk.rates[k] if rested else 0.0
             if gain > most or (gain == most and moved[k] < moved[column]):
                 column, most = k, gain
-        work -= 50 + _move(cover, walk, column, np.int64(1))
+        work -= 50 + _move(cover, walk, column, integer(1))
         chosen[status[CHOSEN]] = column
         status[CHOSEN] += 1
     return False, work

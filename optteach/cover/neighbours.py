@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from optteach.cover.problem import Integers, Words
 from optteach.cover.rows import ALL, NONE, U, width_of
-from optteach.jit import inner, lowest_bit, popcount
+from optteach.jit import inner, integer, lowest_bit, popcount
 
 
 def build_index(codes: NDArray[np.int32], planes: Words, known: Words) -> Words:
@@ -75,7 +75,7 @@ def near_rivals(
                 if node < leaves:
                     node *= 2
                     continue
-                row = np.int64(index[U(at)])
+                row = integer(index[U(at)])
                 if row != target and (gathering or distance) and (len(ranks) == 0 or ranks[row] <= ranks[target]):
                     for w in range(0 if gathering else width):
                         forced[w] |= out[U(count * width + w)]

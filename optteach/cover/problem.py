@@ -92,7 +92,8 @@ class Cover:
 
     def missed(self, columns: Iterable[int]) -> NDArray[np.bool_]:
         """For each row, whether it has none of these columns."""
-        return ~np.any(self.rows & to_words(mask_of(columns), self.rows.shape[1]), axis=1)
+        hit: NDArray[np.bool_] = np.any(self.rows & to_words(mask_of(columns), self.rows.shape[1]), axis=1)
+        return ~hit
 
     def irredundant(self, columns: Iterable[int]) -> Columns:
         """A cover without the columns that it does not need. The heaviest go first, then the last."""

@@ -7,7 +7,7 @@ on its own, without the loops over words. Indices are unsigned, which spares a t
 import numpy as np
 
 from optteach.cover.problem import Integers, Words
-from optteach.jit import inner, lowest_bit, popcount
+from optteach.jit import inner, integer, lowest_bit, popcount
 
 U = np.uint64
 NONE, ONE, ALL, LOW_BYTES = U(0), U(1), U(2**64 - 1), U(0x0101010101010101)
@@ -109,7 +109,7 @@ def count_gains(rows: Words, count: int, gains: Integers, wide: int | None) -> N
                 for i in range(min(240, count - start)):
                     lanes += rows[U((start + i) * width + w)] >> U(shift) & LOW_BYTES
                 for lane in range(8):
-                    gains[U(64 * w + 8 * lane + shift)] += np.int64(lanes >> U(8 * lane) & U(255))
+                    gains[U(64 * w + 8 * lane + shift)] += integer(lanes >> U(8 * lane) & U(255))
 
 
 @inner

@@ -116,7 +116,7 @@ class Symmetries:
             return permutation if self._is_symmetry(permutation) else None
         column = order[tied[0]]
         marked = self._marked(left, column)
-        for other in np.flatnonzero(right == left[column]):
+        for other in np.flatnonzero(right == left[column]).tolist():
             if (found := self._match(marked, self._marked(right, other), depth + 1)) is not None:
                 return found
         return None

@@ -99,23 +99,27 @@ def _teach_unlisted(instance: Instance, budget: Budget, engine: str, every: bool
     cover = Cover(np.empty((0, word_count(examples)), np.uint64), examples, *whole_weights(instance.costs))
     solution = solve(cover, budget, engine)
     while True:
-        assert solution.lower is not None and solution.columns is not None, "distinct hypotheses have distinct rows"
-        rows = _rival_rows(cls, target, solution.columns)
+        lower, best = solution.lower, solution.columns
+        assert lower is not None and best is not None, "distinct hypotheses have distinct rows"
+        rows = _rival_rows(cls, target, best)
         if not len(rows):
             break
         if budget.stopped:
-            everything = tuple(range(examples))
-            solution = Solution(solution.lower, plain(cover.total * cover.unit), everything, budget.stopped)
+            best = tuple(range(examples))
+            solution = Solution(lower, plain(cover.total * cover.unit), best, budget.stopped)
             break
         cover = replace(cover, rows=np.concatenate([cover.rows, rows]))
-        solution = solve(cover, budget, engine, lower=solution.lower)
+        solution = solve(cover, budget, engine, lower=lower)
     while every:
         sets, stopped = _optima(cover, solution, budget)
-        taught, missing = [solution.columns], []
+        taught, missing = [best] if sets else [], []
         for columns in sets:
-            if columns != solution.columns and not budget.stopped:
+            if columns != best and not budget.stopped:
                 rows = _rival_rows(cls, target, columns)
-                missing.append(rows) if len(rows) else taught.append(columns)
+                if len(rows):
+                    missing.append(rows)
+                else:
+                    taught.append(columns)
                 if stopped and len(missing) >= 100:
                     break
         if budget.stopped or not (stopped and missing):

@@ -10,6 +10,7 @@ from optteach.cover.problem import Cover, positions
 from optteach.cover.rows import DONE, FOUND, NO_COVER, PAUSED, wide_for
 from optteach.cover.sparse import Sparse
 from optteach.cover.symmetry import Case, Symmetries
+from optteach.model.bits import word_count
 
 TRIAL = 5_000_000
 """The work that a case is searched for before it is split, which costs about as much."""
@@ -44,7 +45,7 @@ class BitsetTree(Tree):
     @staticmethod
     def fits(cover: Cover, limit: int) -> bool:
         """Whether the rows can be kept at every depth."""
-        return _levels(cover, limit) * (len(cover.rows) + 64) * cover.rows.shape[1] < bitset.MAX_STACK_WORDS
+        return _levels(cover, limit) * (len(cover.rows) + 64) * word_count(cover.examples) < bitset.MAX_STACK_WORDS
 
     def advance(self, limit: int, work: int) -> tuple[int, int]:
         return bitset.advance(self._stack, self._weights, self._unit, limit, self._listing, work, self._wide)
@@ -68,7 +69,7 @@ class LagrangeTree(Tree):
         return lagrange.advance(self._cover, self._tree, self._node, limit, work)
 
     def found(self) -> list[int]:
-        return np.flatnonzero(self._tree.found).tolist()  # type: ignore[no-any-return]
+        return np.flatnonzero(self._tree.found).tolist()
 
 
 class OrbitTree(Tree):

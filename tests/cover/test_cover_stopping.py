@@ -91,8 +91,8 @@ def test_listing_stops_but_keeps_the_optimum():
 
 def test_unlisted_class_stops_with_a_set_that_teaches():
     cls, target = ot.load("two-rec:8").cls, "2,2-4,4"
-    result = ot.teaching_set(cls, target, time_limit=0)
-    assert result.status == "bounded"
+    result = ot.teaching_set(cls, target, time_limit=0, all=True)
+    assert (result.status, result.sets, result.sets_stopped) == ("bounded", (), "time limit")
     assert result.lower <= ot.teaching_set(cls, target).value
     assert ot.is_teaching_set(cls, result.examples, target)
 
