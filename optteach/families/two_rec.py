@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from optteach.families.two_rec_sampling import draw_consistent
 from optteach.model.bits import to_words, word_count
 from optteach.model.errors import InputError
 from optteach.model.game import Game
@@ -81,8 +82,7 @@ class TwoRec(HypothesisSpace):
         return sum(map(self._cells, self.rectangles(hypothesis)))
 
     def row(self, hypothesis: Name) -> NDArray[Any]:
-        words = to_words(self.cells(hypothesis), word_count(len(self.examples)))
-        return np.unpackbits(words.view(np.uint8), count=len(self.examples), bitorder="little")
+        return self._flags(self.cells(hypothesis))
 
     def disagreement(self, hypothesis: Name, other: Name) -> int:
         return self.cells(hypothesis) ^ self.cells(other)
@@ -97,20 +97,19 @@ class TwoRec(HypothesisSpace):
 
     def draw(self, rng: Random, parts: int | None = None) -> str:
         """A uniformly drawn hypothesis of one rectangle, of two, or (None) of the whole class."""
-        return self.name(self._draw(rng, parts))
+        if parts is None:
+            parts = 1 if rng.randrange(self.size) < self._singles else 2
+        if parts == 2 and self.size == self._singles:
+            raise InputError(f"two rectangles do not fit on a {self.rows} x {self.cols} grid")
+        while True:
+            drawn = [self._rectangle(rng.randrange(self._singles)) for _ in range(parts)]
+            if parts == 1 or drawn[0].apart(drawn[1]):
+                return self.name(drawn)
 
     def sample(self, target: Name, shown: int, rng: Random) -> Name:
-        """By rejection while the version space is large, from a list once it is small. Both are uniform."""
-        moves, cells = self.moves(target), self.cells(target)
-        room = 256
-        while True:
-            for _ in range(room // 256):
-                drawn = self._draw(rng, None)
-                if not (sum(map(self._cells, drawn)) ^ cells) & shown:
-                    return self.name(drawn)
-            if (found := moves.attempt(moves.key(target), shown, 0, room)) <= room:
-                return moves.name(int(moves.keys[rng.randrange(found)]))
-            room *= 4
+        cells = self.cells(target)
+        inside, outside = (self._flags(shown & part).reshape(self.rows, -1) > 0 for part in (cells, ~cells))
+        return self.name(draw_consistent(inside, outside, rng))
 
     def rivals(self, target: Name, shown: int) -> list[Name]:
         """Those that differ from the target in one cell or one line come first, as they say the most."""
@@ -165,19 +164,13 @@ class TwoRec(HypothesisSpace):
             raise InputError(f"{rectangles[0]} and {rectangles[1]} need an empty row or column between them")
         return tuple(sorted(rectangles))
 
+    def _flags(self, mask: int) -> NDArray[np.uint8]:
+        words = to_words(mask, word_count(len(self.examples)))
+        return np.unpackbits(words.view(np.uint8), count=len(self.examples), bitorder="little")
+
     def _cells(self, box: Rectangle) -> int:
         row_starts = ((1 << (box.bottom + 1) * self.cols) - (1 << box.top * self.cols)) // ((1 << self.cols) - 1)
         return row_starts * ((2 << box.right) - (1 << box.left))
-
-    def _draw(self, rng: Random, parts: int | None) -> list[Rectangle]:
-        if parts is None:
-            parts = 1 if rng.randrange(self.size) < self._singles else 2
-        if parts == 2 and self.size == self._singles:
-            raise InputError(f"two rectangles do not fit on a {self.rows} x {self.cols} grid")
-        while True:
-            drawn = [self._rectangle(rng.randrange(self._singles)) for _ in range(parts)]
-            if parts == 1 or drawn[0].apart(drawn[1]):
-                return drawn
 
     def _rectangle(self, number: int) -> Rectangle:
         """The rectangles, numbered from 0."""

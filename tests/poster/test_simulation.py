@@ -1,6 +1,7 @@
 import signal
 from collections import Counter
 from fractions import Fraction
+from random import Random
 
 import pytest
 
@@ -63,6 +64,28 @@ def test_ties_on_two_rec_are_broken_uniformly():
     counts, favourites = Counter(run.path[-1].hypothesis for run in runs), family.favourites("0,0-2,2", shown)
     assert set(counts) == set(favourites)
     assert all(0.7 < count * len(favourites) / 1500 < 1.3 for count in counts.values())
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 7), (6, 1), (3, 4), (4, 4)])
+def test_a_noisy_learner_on_two_rec_draws_uniformly_from_the_version_space(shape):
+    cls, rng = two_rec(*shape).cls, Random(0)
+    squares = freedom = 0
+    for _ in range(4):
+        target, shown = cls.draw(rng), rng.getrandbits(len(cls.examples))
+        space = cls.listed().version_space(target, shown)
+        counts = Counter(cls.sample(target, shown, rng) for _ in range(15 * len(space)))
+        assert set(counts) == set(space)
+        squares, freedom = squares + sum((count - 15) ** 2 / 15 for count in counts.values()), freedom + len(space) - 1
+    assert squares <= freedom + 3 * (2 * freedom) ** 0.5
+
+
+def test_a_pair_that_is_apart_both_ways_is_drawn_no_more_often():
+    # With the middle row and column empty, six of the ten hypotheses are pairs of corners, and two of those diagonal.
+    instance, rng = two_rec(3), Random(0)
+    shown = instance.mask(["0,1", "1,0", "1,1", "1,2", "2,1"])
+    counts = Counter(instance.cls.sample("0,0-0,0", shown, rng) for _ in range(1500))
+    assert len(counts) == 10
+    assert all(110 < count < 190 for count in counts.values())
 
 
 def test_noise_is_the_chance_of_any_consistent_hypothesis():
