@@ -10,6 +10,7 @@ import click
 from optteach.cli import options
 from optteach.cli.extras import write_plot
 from optteach.cli.output import Exit, count, note, progress, say, say_json, table
+from optteach.cli.wording import bounds
 from optteach.formats.output import whole_file
 from optteach.model.budget import Budget
 from optteach.model.errors import InputError
@@ -147,9 +148,8 @@ def _lines(spec: str, simulation: "Simulation", learning: "tuple[Passive, Result
         rows.append((name, *_cells(trial.summary), f"{trial.summary.count}/{len(trial.runs)}", faults))
     if learning:
         passive, active = learning
-        depth = active.value if active.status == "optimal" else f"{active.lower} to {active.upper}"
         rows.append(("passive learning", *_cells(passive.summary), "", "until one hypothesis is left"))
-        rows.append(("active learning", "", "", depth, "", "the best tree of queries, over all targets"))
+        rows.append(("active learning", "", "", bounds(active), "", "the best tree of queries, over all targets"))
     yield from table(rows, "<>>>>")
     if any(trial.summary.count < len(trial.runs) for trial in simulation.teachers.values()):
         yield ""

@@ -93,7 +93,8 @@ def samples(title: str, costs: Mapping[str, Sequence[float]], attempts: Mapping[
 
 
 def curves(title: str, across: str, up: str, series: Mapping[str, Sequence[Point]], log: bool = False) -> Picture:
-    """A line for each series, on logarithmic axes if asked, where a power of the size is straight."""
+    """A line for each series, on logarithmic axes if asked and the values allow it. There a power is straight."""
+    values = [point.value for points in series.values() for point in points if point.value is not None]
     with picture(6.8, 4.2) as figure:
         axes, lines = figure.add_subplot(), []
         for i, (name, points) in enumerate(series.items()):
@@ -108,8 +109,9 @@ def curves(title: str, across: str, up: str, series: Mapping[str, Sequence[Point
                     place = {"xytext": (0, 7 if i == 0 else -14), "textcoords": "offset points", "ha": "center"}
                     axes.annotate(f"{value:g}", (size, value), color=colour, size=9, **place)  # type: ignore[arg-type]
         sizes = sorted({point.size for points in series.values() for point in points})
-        if log:
+        if log and min(values, default=0) > 0:
             axes.set(xscale="log", yscale="log")
+            axes.set_ylim(bottom=max(axes.get_ylim()[0], min(values) / 2))  # a wide interval can reach below 0
             axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
             axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
             axes.yaxis.set_minor_formatter(NullFormatter())

@@ -69,7 +69,7 @@ def distance_from_optimum(plan: Plan, budget: Budget) -> Iterator[Block]:
     for name in SOLVERS:
         for n, sample in plan.samples.items():
             count, ratios = distance(name, pairs(n, sample, plan.seed), budget)
-            grid = f"{n} × {n}, {'all pairs' if sample is None else 'a sample'}"
+            grid = f"{n} × {n}, {'all pairs' if sample is None else 'sampled'}"
             rows.append((name, grid, count, len(ratios), ratios.count(1), fmean(ratios), max(ratios)))
     yield (
         "The poster could not say how good its teachers are. Here each is played against every way to break ties, for "

@@ -27,6 +27,12 @@ class Table:
     """If given, the page offers the table as a CSV file of this name."""
     digits: int = 2
 
+    def text(self, cell: object) -> str:
+        """A cell as the page shows it."""
+        if isinstance(cell, float):
+            return f"{cell:,.{self.digits}f}"
+        return "" if cell is None else f"{cell:,}" if type(cell) is int else str(cell)
+
     def csv(self) -> str:
         """The table as spreadsheet-safe CSV."""
         return csv_text([self.headings, *self.rows])

@@ -86,6 +86,13 @@ def test_learners_who_were_not_taught_are_counted():
     assert "Simulated learners on <b>&" in texts(ot.simulate(ODD, time_limit=0))
 
 
+@pytest.mark.parametrize("given", [{"time_limit": 0}, {"start": "0,0-0,0", "target": "0,0-0,0"}])
+def test_curves_with_no_cost_above_zero_are_not_logarithmic(given):
+    simulations = [ot.simulate(two_rec(n), learners=2, **given) for n in (3, 4)]
+    assert "random" in texts(simulations)
+    assert ot.plot(simulations).axes[0].get_yscale() == "linear"
+
+
 def test_a_policy_with_a_cycle_is_cut():
     assert "+2 not drawn" in texts(ot.Policy({"a": 0}, [Node("x", {"a": 0, "b": None})]))
 

@@ -40,6 +40,7 @@ def test_baselines():
     answer = json.loads(simulate("threshold:16 --baselines --json").stdout)
     assert (answer["active"]["value"], len(answer["passive"]["costs"])) == (4, 50)
     assert "passive learning" in simulate("threshold:16 --baselines").stdout
+    assert "None" not in simulate("threshold:16 --baselines --time-limit 0", 3).stdout
 
 
 def test_several_classes_give_a_list_and_one_picture():
