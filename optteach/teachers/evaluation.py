@@ -22,7 +22,7 @@ from optteach.model.instance import Instance, Start, as_instance
 from optteach.model.learner import Preference
 from optteach.model.names import Name
 from optteach.model.result import Result, exact
-from optteach.teachers.protocol import Lesson, Teacher, Tutor, engage
+from optteach.teachers.protocol import Lesson, Teacher, Tutor, engage, on_budget
 
 Verdict: TypeAlias = Literal["teaches", "loops", "runs-out", "unknown-example", "stopped"]
 
@@ -99,15 +99,20 @@ def evaluate(
     instance = as_instance(source, target=target, start=start, preference=preference, hide_start=hide_start)
     if instance.costs is not None:
         raise InputError("a teaching game counts rounds and takes no costs: use instance.replace(costs=None)")
-    return within(time_limit, lambda budget: play(engage(teacher, instance), budget, patience, max_moves))
 
+    def play(budget: Budget) -> Evaluation:
+        try:
+            with on_budget(budget):
+                return _Explorer(engage(teacher, instance), budget, patience, max_moves).evaluation()
+        except _Ended as ended:
+            return ended.evaluation
+        except Stopped as stopped:  # by the teacher, while it was thinking
+            first = instance.possible_starts[0]
+            return Evaluation(
+                status="stopped", start=first, path=(), reason=str(stopped), proved=False, instance=instance
+            )
 
-def play(tutor: Tutor, budget: Budget, patience: int = PATIENCE, max_moves: int = MAX_MOVES) -> Evaluation:
-    """Evaluate a teacher that is already at work on its instance."""
-    try:
-        return _Explorer(tutor, budget, patience, max_moves).evaluation()
-    except _Ended as ended:
-        return ended.evaluation
+    return within(time_limit, play)
 
 
 class _Ended(Exception):

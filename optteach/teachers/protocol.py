@@ -11,12 +11,15 @@
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sized
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sized
 from collections.abc import Set as AbstractSet
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TypeAlias
 
+from optteach.model.budget import Budget
 from optteach.model.errors import InputError
 from optteach.model.instance import Instance
 from optteach.model.names import Name
@@ -24,6 +27,23 @@ from optteach.model.policy import Policy
 from optteach.model.result import AdaptiveResult, SequenceResult, TeachingSet
 
 Choose: TypeAlias = Callable[[Instance, Any, tuple[Any, ...]], Any]
+
+_budget: ContextVar[Budget] = ContextVar("budget")
+
+
+def running_budget() -> Budget:
+    """The budget of the call that runs this teacher. A slow teacher calls its `check`, or hands it to a solver."""
+    return _budget.get(None) or Budget()
+
+
+@contextmanager
+def on_budget(budget: Budget) -> Iterator[None]:
+    """Make this the running budget. The teachers that are run meanwhile may raise `Stopped`."""
+    token = _budget.set(budget)
+    try:
+        yield
+    finally:
+        _budget.reset(token)
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,22 @@
 """Teachers to compare a heuristic with. They work on any listed class; ties go to the class's first example."""
 
 from collections.abc import Mapping
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from optteach.cover.greedy import greedy_order
 from optteach.families.two_rec import TwoRec, TwoRecLearner
+from optteach.model.budget import Budget, Stopped
 from optteach.model.errors import InputError
 from optteach.model.instance import Instance
 from optteach.model.learner import RankedLearner, Ranks
 from optteach.model.names import Name
-from optteach.model.result import AdaptiveResult, SequenceResult
-from optteach.teachers.protocol import Memoryless, Prepared, Teacher
+from optteach.model.result import AdaptiveResult, Result, SequenceResult
+from optteach.teachers.protocol import Memoryless, Prepared, Teacher, running_budget
+
+R = TypeVar("R", bound=Result)
 
 
 @Prepared
@@ -35,11 +39,11 @@ def greedy(instance: Instance, current: Name, shown: tuple[Name, ...]) -> Name:
     learner then likes at least as well as the target; a reply that is the target counts 0. It shows an example that
     rules out nothing only if that ends the lesson for certain, so it always finishes.
     """
-    cls, game = instance.cls.listed(), instance.game
+    cls, game, budget = instance.cls.listed(), instance.game, running_budget()
     alive = game.consistent(instance.mask(shown))
     survives = cls.codes[alive] == cls.codes[cls.index(game.target)]
     target = int(survives.all(axis=1).argmax())
-    ranks = _ranks(instance, cls.index(current), alive)[:, None]
+    ranks = _ranks(instance, cls.index(current), alive, budget)[:, None]
     replies = survives & (ranks == np.where(survives, ranks, ranks.max()).min(axis=0))
     replies[target] = False
     if instance.preference.state_independent:
@@ -47,19 +51,24 @@ def greedy(instance: Instance, current: Name, shown: tuple[Name, ...]) -> Name:
     else:
         scores = np.zeros(len(cls.examples), np.int64)
         for i in np.flatnonzero(replies.any(axis=1)).tolist():
-            onward = _ranks(instance, int(alive[i]), alive)
+            onward = _ranks(instance, int(alive[i]), alive, budget)
             scores = np.maximum(scores, survives[onward <= onward[target]].sum(axis=0) * replies[i])
     scores[survives.all(axis=0) & (scores > 0)] = cls.size + 1
     return cls.examples[int(scores.argmin())]
 
 
-def _ranks(instance: Instance, current: int, candidates: NDArray[np.intp]) -> Ranks:
+def _ranks(instance: Instance, current: int, candidates: NDArray[np.intp], budget: Budget) -> Ranks:
     """How the learner orders some hypotheses. All are given by their positions in the listed class."""
     space, cls, learner = instance.cls, instance.cls.listed(), instance.preference
     if isinstance(learner, RankedLearner):
+        budget.check()
         return learner.ranks(cls, current)[candidates]
     if isinstance(space, TwoRec) and isinstance(learner, TwoRecLearner):
-        return np.array([space.sigma(cls.hypotheses[current], cls.hypotheses[i]) for i in candidates.tolist()])
+        ranks = []
+        for i in candidates.tolist():
+            budget.check()
+            ranks.append(space.sigma(cls.hypotheses[current], cls.hypotheses[i]))
+        return np.array(ranks)
     raise InputError("the greedy teacher needs the learner's whole order: give the preference as a function or matrix")
 
 
@@ -68,7 +77,7 @@ def optimal_adaptive(instance: Instance) -> AdaptiveResult:
     """The adaptive teacher with the lowest worst-case cost."""
     from optteach.game.adaptive import adaptive_policy
 
-    return adaptive_policy(instance)
+    return proved(adaptive_policy(instance, time_limit=running_budget()))
 
 
 @Prepared
@@ -76,7 +85,14 @@ def optimal_non_adaptive(instance: Instance) -> SequenceResult:
     """The shortest sequence that always works."""
     from optteach.game.nonadaptive import nonadaptive_sequence
 
-    return nonadaptive_sequence(instance)
+    return proved(nonadaptive_sequence(instance, time_limit=running_budget()))
+
+
+def proved(result: R) -> R:
+    """A result that may be called optimal. Raises `Stopped` for one that has only bounds."""
+    if result.stopped:
+        raise Stopped(result.stopped)
+    return result
 
 
 REFERENCE: Mapping[str, Teacher] = {

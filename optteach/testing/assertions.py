@@ -12,14 +12,14 @@ from numbers import Rational, Real
 from typing import Any, Literal, TypeAlias, get_args
 
 from optteach.cover.greedy import rivals
-from optteach.model.budget import Budget, TimeLimit, within
+from optteach.model.budget import Budget, Stopped, TimeLimit, within
 from optteach.model.errors import InputError, unknown_name
 from optteach.model.instance import Instance, Start, as_instance
 from optteach.model.learner import Preference
 from optteach.model.names import Name
 from optteach.model.result import Number, TeachingSet
 from optteach.teachers.evaluation import PATIENCE, Evaluation, evaluate
-from optteach.teachers.protocol import Prepared, Solved, Teacher, in_order, is_adaptive
+from optteach.teachers.protocol import Prepared, Solved, Teacher, in_order, is_adaptive, on_budget
 from optteach.testing.failures import Counterexample, Undecided, counterexample, listing, optimum_lines, path_lines
 
 Kind: TypeAlias = Literal["set", "non-adaptive", "adaptive"]
@@ -135,7 +135,7 @@ class _Trial:
         return counterexample(
             f"The teacher {costs} {self.cost}, but the best {best} {costs} {optimum.value} (allowed: {limit}).",
             self.instance,
-            [*details, *optimum_lines(optimum)],
+            [*details, "", *optimum_lines(optimum)],
             _options(self.kind, self.objective),
         )
 
@@ -150,8 +150,12 @@ def _try_out(
     teacher: Teacher, instance: Instance, kind: Kind | None, objective: Objective, budget: Budget, patience: int
 ) -> _Trial | AssertionError:
     """The teacher's cost, or the failure to raise. It is raised by the caller, to keep pytest's traceback short."""
-    while isinstance(teacher, Prepared):
-        teacher = teacher.make(instance)
+    try:
+        with on_budget(budget):
+            while isinstance(teacher, Prepared):
+                teacher = teacher.make(instance)
+    except Stopped as stopped:
+        return Undecided(f"The teacher's cost was not proved ({stopped}).")
     if kind is None and isinstance(teacher, AbstractSet | TeachingSet):
         kind = "set"
     kind = kind or ("adaptive" if is_adaptive(teacher) else "non-adaptive")

@@ -42,8 +42,9 @@ _SHAPES = ("coarse", "fork", "fork", "fork", "fine")
 _DENSITIES = (0, 0, 1, 1, 1, 2, 4)
 """In how many of `_LEVELS` cases a cell is an error, apart from the one error that every row has."""
 _LEVELS = 8
-_MOST_DRAWS = 1500
-"""Hypothesis discards a case of a few thousand draws. Past this many cells, each row comes from one seed."""
+_MOST_CELLS = 1500
+"""Hypothesis discards a case of a few thousand numbers. Past this many cells, each row comes from one seed."""
+_ZERO = ord("0")
 
 
 def hypothesis_classes(
@@ -144,16 +145,21 @@ def _kinds(learner: Kinds) -> tuple[str, ...]:
 
 @cache
 def _numbers(count: int, below: int, seeded: bool = False) -> st.SearchStrategy[Numbers]:
+    """Numbers from 0 up, drawn as the digits of one string.
+
+    Hypothesis's time goes by the number of draws, and a string is one. It still shrinks digit by digit, towards "0".
+    """
     if seeded:
         return st.integers(0, 2**32).map(lambda seed: Random(seed).choices(range(below if seed else 1), k=count))
-    return st.tuples(*[st.integers(0, below - 1)] * count)
+    digits = st.characters(min_codepoint=_ZERO, max_codepoint=_ZERO + below - 1)
+    return st.text(digits, min_size=count, max_size=count).map(lambda text: [ord(digit) - _ZERO for digit in text])
 
 
 @cache
 def _slots(sizes: _Sizes, ranked: bool) -> tuple[st.SearchStrategy[Numbers], st.SearchStrategy[Any]]:
     """Strategies for the target's tastes, and for every other slot."""
     n, m = sizes.max_hypotheses, sizes.max_examples
-    seeded = n * (m + n * ranked) > _MOST_DRAWS
+    seeded = n * (m + n * ranked) > _MOST_CELLS
     tastes = _numbers(n * ranked, max(n, _LEVELS), seeded)
     filled = st.tuples(st.integers(0, m - 1), _numbers(m, _LEVELS * (sizes.labels - 1), seeded), tastes)
     presence = st.integers(0, 6)
@@ -170,8 +176,7 @@ def _slots(sizes: _Sizes, ranked: bool) -> tuple[st.SearchStrategy[Numbers], st.
 def _games(draw: st.DrawFn, sizes: _Sizes, kinds: tuple[str, ...], hide_start: bool) -> Instance:
     own_tastes, others = _slots(sizes, ranked=not {"classical", "hamming"}.issuperset(kinds))
     slots = {i: _Slot(*raw) for i, raw in enumerate(draw(others), 1) if raw}
-    optional = draw(_numbers(sizes.max_examples - sizes.fewest_examples, 8))
-    columns = [j for j in range(sizes.max_examples) if j >= len(optional) or optional[j]]
+    columns = _columns(draw(_numbers(sizes.max_examples, 10)), sizes.fewest_examples)
     kind, shape = draw(st.sampled_from(kinds)), draw(st.sampled_from(_SHAPES))
     errors = _errors(slots, columns, draw(st.sampled_from(_DENSITIES)), sizes)
     tastes = {0: draw(own_tastes)} | {i: slot.tastes for i, slot in slots.items()}
@@ -190,6 +195,13 @@ def _games(draw: st.DrawFn, sizes: _Sizes, kinds: tuple[str, ...], hide_start: b
         target=names[0],
         hide_start=hide_start,
     )
+
+
+def _columns(presence: Numbers, fewest: int) -> list[int]:
+    """The slots of the examples. Empty ones are filled only as far as the class needs them."""
+    filled = [j for j, number in enumerate(presence) if number]
+    empty = [j for j, number in enumerate(presence) if not number]
+    return sorted(filled + empty[: max(0, fewest - len(filled))])
 
 
 def _errors(slots: dict[int, _Slot], columns: Numbers, density: int, sizes: _Sizes) -> dict[int, Numbers]:
@@ -232,5 +244,5 @@ def _preference(kind: str, shape: str, tastes: dict[int, Numbers], start: int | 
 @st.composite
 def _preferences(draw: st.DrawFn, size: int, kinds: tuple[str, ...]) -> Any:
     kind, shape = draw(st.sampled_from(kinds)), draw(st.sampled_from(("coarse", "fine")))
-    row = _numbers(size, max(size, _LEVELS), size * size > _MOST_DRAWS)
+    row = _numbers(size, max(size, _LEVELS), size * size > _MOST_CELLS)
     return _preference(kind, shape, {i: draw(row) for i in range(size)}, None)

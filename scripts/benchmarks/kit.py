@@ -6,6 +6,7 @@ from statistics import mean, median
 from time import process_time
 
 from hypothesis import HealthCheck, Phase, given, seed, settings
+from tools import duration, table
 
 import optteach as ot
 from optteach.teachers.reference import greedy, greedy_set
@@ -18,8 +19,7 @@ def run(data: Path | None, quick: bool) -> Iterator[str]:
     yield "## Testing kit"
     yield ""
     yield from _cases(2 if quick else 20)
-    yield ""
-    yield from _refutations(1 if quick else 3)
+    yield from _refutations(1 if quick else 5)
 
 
 def _property(test, strategy, cases: int, number: int):
@@ -40,6 +40,7 @@ def _cases(runs: int) -> Iterator[str]:
     for label, solve in {
         "Optimal adaptive teacher": ot.adaptive_policy,
         "Optimal non-adaptive teacher": ot.nonadaptive_sequence,
+        "Optimal expected cost": lambda game: ot.adaptive_policy(game, objective="expected"),
         "Optimal teaching set": ot.teaching_set,
         "Exact evaluation of the myopic teacher": lambda game: ot.evaluate(greedy, game),
     }.items():
@@ -47,41 +48,35 @@ def _cases(runs: int) -> Iterator[str]:
         began = process_time()
         results[label] = [solve(game) for game in fresh]
         times[label] = process_time() - began
-    adaptive, fixed, _, _ = results.values()
+    adaptive, fixed, *_ = results.values()
     for result in adaptive + fixed:
         assert ot.evaluate(result).worst == result.value
     yield (
         f"{runs} seeded Hypothesis runs of 100 cases of `games()`, with default arguments and no steering. Every "
         "optimal teacher is replayed with `evaluate` to check its value. Times are CPU time."
     )
-    yield ""
-    yield "| Share of games | All runs | Lowest run |"
-    yield "| --- | --- | --- |"
+    shares = []
     for label, flags in {
         "Adaptive optimum of 3 or more": [a.value >= 3 for a in adaptive],
         "Adaptive optimum of 4 or more": [a.value >= 4 for a in adaptive],
         "With a gap": [f.value > a.value for a, f in zip(adaptive, fixed, strict=True)],
     }.items():
         lowest = min(mean(flags[i : i + 100]) for i in range(0, len(flags), 100))
-        yield f"| {label} | {mean(flags):.0%} | {lowest:.0%} |"
-    yield ""
-    yield "| Step | Mean ms for a case |"
-    yield "| --- | --- |"
-    for label, seconds in times.items():
-        yield f"| {label} | {1000 * seconds / len(drawn):.2f} |"
+        shares.append((label, f"{mean(flags):.0%}", f"{lowest:.0%}"))
+    yield from table(["Share of games", "All runs", "Lowest run"], shares)
+    yield from table(["Step", "Mean time for a case"], [(step, duration(t / len(drawn))) for step, t in times.items()])
 
 
 def _refutations(runs: int) -> Iterator[str]:
     yield f"False claims, checked with `assert_within(teacher, game, 1)` on up to 2,000 cases; {runs} seeded runs each."
-    yield ""
-    yield "| Claim | Cases until the first failure | Hypotheses after shrinking | Median seconds, with shrinking |"
-    yield "| --- | --- | --- | --- |"
+    rows = []
     for claim, teacher, strategy in [
         ("Greedy set cover is optimal", greedy_set, games(learner="classical")),
         ("The myopic teacher is optimal", greedy, games()),
     ]:
         firsts, sizes, seconds = zip(*(_refute(teacher, strategy, number) for number in range(runs)), strict=True)
-        yield f"| {claim} | {', '.join(map(str, firsts))} | {', '.join(map(str, sizes))} | {median(seconds):.1f} |"
+        rows.append((claim, ", ".join(map(str, firsts)), ", ".join(map(str, sizes)), duration(median(seconds))))
+    yield from table(["Claim", "Cases to the first failure", "Hypotheses after shrinking", "Median time in all"], rows)
 
 
 def _refute(teacher, strategy, number: int) -> tuple[int, int, float]:

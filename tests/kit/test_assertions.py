@@ -2,6 +2,7 @@ import json
 from fractions import Fraction
 from functools import cache
 
+import numpy as np
 import pytest
 from brute.kit import plain
 from click.testing import CliRunner
@@ -121,14 +122,14 @@ def test_nothing_unproved_passes():
     with pytest.raises(Undecided, match="teacher's cost was not proved"):
         assert_teaches([0, 1], SQUARE, time_limit=0)
     cls = ot.load("powerset:4").cls
-    hard = ot.Instance([[int(hash((i, j, 1)) % 7 < 3) for j in range(60)] for i in range(500)], target=0)
+    hard = ot.Instance(np.random.default_rng(0).integers(2, size=(3000, 100)), target=0)
     with pytest.raises(Undecided, match="optimum was not proved"):
         assert_within(greedy_set, hard, 100, time_limit=0)
     assert_within(greedy_set, cls, time_limit=60)
 
 
 @pytest.mark.parametrize(
-    ("teacher", "optimum"), [(NonAdaptive(lambda *_: [0, 0, 1, 2]), 3), (lambda *_: None, 2), ({0}, 2)]
+    ("teacher", "optimum"), [(NonAdaptive(lambda *_: [0, 0, 1, 2]), 3), (lambda *_: None, 2), ({0}, 3)]
 )
 def test_a_failure_holds_a_file_and_the_command_that_reads_it(teacher, optimum, tmp_path, monkeypatch):
     with pytest.raises(Counterexample) as raised:

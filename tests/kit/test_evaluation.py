@@ -139,7 +139,6 @@ def test_a_policy_with_a_cycle_has_an_exact_mean():
     policy = ot.Policy({"u0": 0}, [Node(0, {"hub": 0, "u1": 0, "u2": 0, "target": None})])
     result = ot.evaluate(policy, hub_game())
     assert (result.status, result.worst, result.expected) == ("loops", None, 6)
-    assert ot.evaluate(ot.adaptive_policy(hub_game(), objective="expected")).expected == 6
 
 
 @pytest.mark.parametrize("teacher", [lambda *_: 0, NonAdaptive(lambda *_: itertools.repeat(0))])

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 
 import optteach as ot
 from optteach.cover.greedy import greedy_order, rivals
-from optteach.teachers.protocol import begin
+from optteach.teachers.protocol import begin, on_budget, running_budget
 from optteach.teachers.reference import (
     REFERENCE,
     greedy,
@@ -15,7 +15,7 @@ from optteach.teachers.reference import (
     optimal_adaptive,
     optimal_non_adaptive,
 )
-from optteach.testing import assert_teaches, assert_within, games
+from optteach.testing import Undecided, assert_teaches, assert_within, games
 
 
 @settings(max_examples=150)
@@ -55,3 +55,15 @@ def test_greedy_set_cover_weighs_costs():
 @pytest.mark.parametrize("name", REFERENCE)
 def test_every_reference_teacher_teaches_two_rectangles(name):
     assert ot.evaluate(REFERENCE[name], ot.load("two-rec:2x4")).worst >= 3
+
+
+@pytest.mark.parametrize("teacher", [greedy, optimal_adaptive, optimal_non_adaptive])
+def test_a_reference_teacher_stops_thinking_when_the_budget_ends(teacher):
+    instance, budget = ot.load("two-rec:4").replace(start="0,0-1,1+3,0-3,3", target="1,1-2,2"), ot.Budget(0)
+    with on_budget(budget), pytest.raises(ot.Stopped, match="time limit"):
+        _ = begin(teacher, instance, instance.start).example
+    assert running_budget().stopped is None
+    result = ot.evaluate(teacher, instance, time_limit=0)
+    assert (result.status, result.reason, result.worst) == ("stopped", "time limit", None)
+    with pytest.raises(Undecided):
+        assert_teaches(teacher, instance, time_limit=0)
