@@ -104,7 +104,10 @@ class QueryDimension(Witnessed):
     """`queries`."""
 
     tree: Sequence[Query] = field(repr=False)
-    """The nodes of a tree of depth `upper`, the root first. It is a flat list, since a tree can be very deep."""
+    """The nodes of a tree of depth `upper`, the root first. It is a flat list, since a tree can be very deep.
+
+    It is empty if the search was stopped before its first tree.
+    """
 
     def to_dict(self) -> dict[str, Any]:
         nodes = [
@@ -116,6 +119,8 @@ class QueryDimension(Witnessed):
         return super().to_dict() | {"tree": nodes}
 
     def lines(self) -> Iterator[str]:
+        if not self.tree:
+            return
         yield "Query tree:"
         stack = [("  ", "", 0)]
         while stack:

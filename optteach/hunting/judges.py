@@ -7,7 +7,7 @@ budget. A measure that ends as bounds settles nothing: it stops the hunt.
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -33,7 +33,11 @@ _KERNELS: tuple[tuple[Any, dict[str, int]], ...] = (
 NAMES = (*(name for _, columns in _KERNELS for name in columns), "hypotheses", "examples")
 """What a condition may speak of. No relabelling changes any of them, for the classical and the Hamming learner."""
 
-_UNSETTLED = -1
+GLANCE, LONG_LOOK = 10_000, 10_000_000
+"""The work that the kernel for `nctd` may put into a class of a batch, and into one that is left in doubt."""
+
+Cases: TypeAlias = list[Values]
+"""What the measures of a class may be. There is one case, unless a kernel could only bound a measure."""
 
 
 def as_class(rows: Numbers, examples: int) -> HypothesisClass:
@@ -66,15 +70,16 @@ class ConditionJudge:
 
     def sift(self, classes: Classes) -> Sifted:
         met, doubtful = [], []
-        for values, members in self._groups(classes, lazy=True):
-            verdict = self.condition.verdict(values)
-            if verdict:
+        for cases, members in self._groups(classes, lazy=True):
+            verdicts = set(map(self.condition.verdict, cases))
+            if verdicts == {True}:
                 met.append(int(members[0]))
-            elif verdict is None and not self.condition.names <= values.keys():
+            elif True in verdicts:
                 doubtful += members.tolist()
         return Sifted(min(met, default=None), sorted(i for i in doubtful if not met or i < min(met)))
 
     def settle(self, rows: Numbers, budget: Budget) -> bool:
+        budget.check()
         values = self.values(rows, budget)
         if not self.condition.names <= values.keys():
             raise Stopped(budget.stopped or "a measure ended as bounds")
@@ -82,42 +87,47 @@ class ConditionJudge:
 
     def values(self, rows: Numbers, budget: Budget) -> dict[str, Number]:
         """The measures in the condition, but for any that ends as bounds."""
-        ((known, _),) = self._groups(rows[None], lazy=False)
-        values = {name: known[name] for name in NAMES if name in self.condition.names and name in known}
-        for name in self.condition.names - known.keys():
-            value = dimension(as_class(rows, self.examples), name, time_limit=budget).value
+        ((cases, _),) = self._groups(rows[None], lazy=False)
+        values: dict[str, Number] = {}
+        for name in filter(self.condition.names.__contains__, NAMES):
+            value: Number | None = cases[0][name]
+            if value != cases[-1][name]:
+                value = dimension(as_class(rows, self.examples), name, time_limit=budget).value
             if value is not None:
                 values[name] = value
         return values
 
-    def _groups(self, classes: Classes, lazy: bool) -> list[tuple[Values, Numbers]]:
+    def _groups(self, classes: Classes, lazy: bool) -> list[tuple[Cases, Numbers]]:
         """The batch, split into groups with equal measures, so that the condition is evaluated once for each."""
-        sizes: Values = {"hypotheses": classes.shape[1], "examples": self.examples}
+        sizes: Cases = [{"hypotheses": classes.shape[1], "examples": self.examples}]
         groups = [(sizes, np.arange(len(classes)))] if len(classes) else []
+        patience = (GLANCE if lazy else LONG_LOOK) // classes.shape[1]
+        settings: dict[Any, list[int]] = {tiny.games: [self.learner == "hamming"], tiny.no_clash: [patience]}
         for kernel, columns in _KERNELS:
             if wanted := {name: column for name, column in columns.items() if name in self.condition.names}:
                 before, groups = groups, []
-                for values, members in before:
-                    if lazy and self.condition.verdict(values) is not None:
-                        groups.append((values, members))
-                    else:
-                        parts = self._split(classes[members], kernel, wanted)
-                        groups += [({**values, **more}, members[part]) for more, part in parts]
+                for cases, members in before:
+                    if lazy and None not in map(self.condition.verdict, cases):
+                        groups.append((cases, members))
+                        continue
+                    out = np.zeros((len(members), 3), np.int64)
+                    kernel(classes[members], self.examples, *settings.get(kernel, []), out)
+                    for more, part in _split(out, wanted, classes.shape[1]):
+                        groups.append(([{**old, **new} for old in cases for new in more], members[part]))
         return groups
 
-    def _split(self, classes: Classes, kernel: Any, wanted: dict[str, int]) -> Iterator[tuple[Values, Numbers]]:
-        out = np.zeros((len(classes), 3), np.int64)
-        kernel(classes, self.examples, *([self.learner == "hamming"] if kernel is tiny.games else []), out)
-        if kernel is tiny.no_clash:
-            out[out[:, 0] != out[:, 1], 0] = _UNSETTLED
-        keys = sum(out[:, column] << 16 * column for column in set(wanted.values()))
-        for key in np.unique(keys):
-            part = np.flatnonzero(keys == key)
-            row = out[part[0]].tolist()
-            values = {name: row[column] for name, column in wanted.items() if row[column] != _UNSETTLED}
-            if "td-mean" in values:
-                values["td-mean"] = Fraction(values["td-mean"], classes.shape[1])
-            yield values, part
+
+def _split(out: Numbers, wanted: dict[str, int], hypotheses: int) -> Iterator[tuple[Cases, Numbers]]:
+    """Each distinct answer of a kernel, with the positions that got it."""
+    columns = {0, 1} if "nctd" in wanted else set(wanted.values())
+    keys = sum(out[:, column] << 16 * column for column in columns)
+    for key in np.unique(keys):
+        part = np.flatnonzero(keys == key)
+        row = out[part[0]].tolist()
+        values = {name: row[column] for name, column in wanted.items()}
+        if "td-mean" in values:
+            values["td-mean"] = Fraction(values["td-mean"], hypotheses)
+        yield [{"nctd": size} for size in range(row[0], row[1] + 1)] if "nctd" in values else [values], part
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,6 @@ import numpy as np
 from optteach.hunting.census import Classes, Numbers
 from optteach.jit import inner, kernel, lowest_bit, popcount
 
-NO_CLASH_STEPS = 2000
-"""Past this many choices for one size of set, `no_clash` leaves the class to the general solver."""
-
 
 @inner
 def _transpose(rows: Numbers, columns: Numbers) -> None:
@@ -131,16 +128,16 @@ def queries(classes: Classes, examples: int, out: Numbers) -> None:
 
 
 @kernel
-def no_clash(classes: Classes, examples: int, out: Numbers) -> None:
+def no_clash(classes: Classes, examples: int, patience: int, out: Numbers) -> None:
     """A lower and an upper bound on `nctd`, which nearly always meet.
 
     Two hypotheses that differ on one example only need it in one of their sets, so the sets' mean size is at least
     the number of such pairs over the number of hypotheses. From there, each size is tried by backtracking. Adding an
     example to a set makes no clash, so only full sets are tried: the first 62 of them, and failure proves nothing
-    if there are more.
+    if there are more, or if it comes from giving up after `patience` choices.
     """
     count = classes.shape[1]
-    holding, work = np.empty(examples, np.int64), np.empty((count + 1, count + 2), np.int64)
+    holding, work = np.empty(examples, np.int64), np.empty((count + 2, count + 2), np.int64)
     helpful = np.empty((count, count), np.int64)
     for i in range(len(classes)):
         rows, pairs = classes[i], 0
@@ -160,47 +157,66 @@ def no_clash(classes: Classes, examples: int, out: Numbers) -> None:
                 for g in range(h + 1):
                     # The sets that hold none of the examples on which the two differ, and then the others.
                     helpful[h, g] = helpful[g, h] = ~_agreeing(0, rows[h] ^ rows[g], holding, -1)
-            steps = _assign(helpful, sets, work)
+            steps = _assign(helpful, sets, patience, work)
             if steps < 0:
                 break
             upper += 1
-            if steps < NO_CLASH_STEPS and shown >> examples:
+            if steps < patience and shown >> examples:
                 lower = upper
         out[i, 0], out[i, 1] = lower, upper
 
 
 @inner
-def _assign(helpful: Numbers, sets: int, work: Numbers) -> int:
+def _assign(helpful: Numbers, sets: int, patience: int, work: Numbers) -> int:
     """-1 if each hypothesis can get a set so that every pair has a helpful one; else the number of choices tried.
 
-    Level `t` of `work` holds the sets still open to each hypothesis, who has none yet, and who chooses here.
+    Level `t` of `work` holds the sets still open to each hypothesis, who has none yet, and who chooses here. That is
+    the one with the fewest sets for the dead ends that it had a part in, which the last level counts.
     """
-    count = len(helpful)
+    count, blame = len(helpful), work[-1]
     for h in range(count):
-        work[0, h] = (1 << sets) - 1
+        work[0, h], blame[h] = (1 << sets) - 1, 1
     work[0, count], work[0, count + 1] = (1 << count) - 1, 0
     level = steps = 0
-    while level >= 0 and steps < NO_CLASH_STEPS:
-        h = work[level, count + 1]
+    while level >= 0 and steps < patience:
+        h, after = work[level, count + 1], work[level + 1]
         if work[level, h] == 0:
             level -= 1
             continue
         steps += 1
-        choice = work[level, h] & -work[level, h]
-        work[level, h] ^= choice
+        for g in range(count):
+            after[g] = work[level, g]
+        after[h] &= -after[h]
+        work[level, h] ^= after[h]
         waiting = work[level, count] ^ 1 << h
         if waiting == 0:
             return -1
-        fewest = 64
-        for g in range(count):
-            if waiting >> g & 1:
-                options = work[level, g] if helpful[h, g] & choice else work[level, g] & helpful[h, g]
-                work[level + 1, g] = options
-                if popcount(options) < fewest:
-                    fewest, work[level + 1, count + 1] = popcount(options), g
-        level += 1
-        work[level, count] = waiting
+        if _narrow(helpful, after, 1 << h, waiting, blame):
+            best = lowest_bit(waiting)
+            for g in range(best, count):
+                if waiting >> g & 1 and popcount(after[g]) * blame[best] < popcount(after[best]) * blame[g]:
+                    best = g
+            level += 1
+            after[count], after[count + 1] = waiting, best
     return steps
+
+
+@inner
+def _narrow(helpful: Numbers, options: Numbers, changed: int, waiting: int, blame: Numbers) -> bool:
+    """If one of a pair has no helpful set left, the other needs one. False if that leaves a hypothesis without sets."""
+    while changed:
+        h, others = lowest_bit(changed), waiting & ~(changed & -changed)
+        changed &= changed - 1
+        while others:
+            g = lowest_bit(others)
+            others &= others - 1
+            kept = options[g] & (helpful[h, g] | -int(options[h] & helpful[h, g] != 0))
+            if kept == 0:
+                blame[g], blame[h] = blame[g] + 1, blame[h] + 1
+                return False
+            changed |= (kept != options[g]) << g
+            options[g] = kept
+    return True
 
 
 @kernel

@@ -63,7 +63,7 @@ def test_the_bounds_are_true_wherever_the_stop_comes(measure):
     value = getattr(brute, measure)(rows)
     for looks in range(40):
         result = ot.dimension(rows, measure, time_limit=Countdown(looks))
-        assert result.lower <= value
+        assert result.lower <= value and bool(list(result.lines())) == (result.upper is not None)
         if result.upper is not None:
             assert value <= result.upper
             brute.check_witness(rows, result)

@@ -81,7 +81,7 @@ def test_a_predicate_may_use_the_solvers_and_an_executor():
 def unsure_kernel(monkeypatch):
     """The kernel for nctd gives only the bounds 0 and `examples`."""
 
-    def unsure(classes, examples, out):
+    def unsure(classes, examples, patience, out):
         out[:, 1] = examples
 
     monkeypatch.setattr(judges, "_KERNELS", [(unsure if k is tiny.no_clash else k, c) for k, c in judges._KERNELS])
@@ -96,8 +96,23 @@ def test_the_general_solver_settles_what_a_kernel_leaves(request):
 
 def test_a_bounded_measure_is_no_verdict(unsure_kernel, monkeypatch):
     monkeypatch.setattr(judges, "dimension", lambda cls, name, time_limit: ot.dimension(cls, name, time_limit=0))
-    result = ot.hunt("nctd > 5", 3)
-    assert (result.status, result.stopped, result.examined) == ("bounded", "a measure ended as bounds", 0)
+    result = ot.hunt("nctd > 2", 3)
+    assert (result.status, result.stopped) == ("bounded", "a measure ended as bounds") and result.none_up_to < 8
+    assert ot.hunt("nctd > 3", 3).status == "none"  # the kernel's bounds decide this
+
+
+def test_a_hunt_stops_between_the_classes_in_doubt(unsure_kernel, monkeypatch):
+    budget, asked = ot.Budget(), []
+
+    def values(_judge, rows, _budget):
+        asked.append(len(rows))
+        if len(rows) == 4:
+            budget.cancel()
+        return {"nctd": 1}
+
+    monkeypatch.setattr(judges.ConditionJudge, "values", values)
+    result = ot.hunt("nctd == 2", 4, time_limit=budget)
+    assert (result.stopped, result.none_up_to, asked.count(4)) == ("cancelled", 3, 1)
 
 
 @pytest.mark.parametrize("condition", ["nctd > vcd", lambda cls: ot.dimension(cls, "vcd").value > 9])

@@ -9,7 +9,7 @@ import optteach as ot
 from optteach.hunting import tiny
 from optteach.hunting.census import Walk
 from optteach.hunting.condition import Condition
-from optteach.hunting.judges import _KERNELS, NAMES, ConditionJudge
+from optteach.hunting.judges import _KERNELS, NAMES, ConditionJudge, as_class
 
 GAMES = ["adaptive", "non-adaptive", "gap"]
 
@@ -66,9 +66,21 @@ def test_large_classes_get_the_values_of_the_general_solvers(examples, size):
 def test_a_batch_gives_each_class_the_values_that_it_has_alone():
     classes, _ = Walk(np.zeros((1, 0), np.int64)).take(100, 7, 4)
     for kernel, _ in _KERNELS:
-        learner = [True] * (kernel is tiny.games)
+        settings = {tiny.games: [True], tiny.no_clash: [100]}.get(kernel, [])
         together, alone = np.zeros((2, len(classes), 3), np.int64)
-        kernel(classes, 4, *learner, together)
+        kernel(classes, 4, *settings, together)
         for i in range(len(classes)):
-            kernel(classes[i : i + 1], 4, *learner, alone[i : i + 1])
+            kernel(classes[i : i + 1], 4, *settings, alone[i : i + 1])
         assert together.any() and (together == alone).all()
+
+
+@pytest.mark.parametrize(("examples", "size"), [(4, 9), (4, 12), (5, 11), (5, 22), (5, 24), (6, 14)])
+def test_the_bounds_on_nctd_are_true_with_any_patience(examples, size):
+    rng = Random(size)
+    classes = np.array([sorted(rng.sample(range(2**examples), size)) for _ in range(6)])
+    values = [ot.dimension(as_class(rows, examples), "nctd").value for rows in classes]
+    for patience in (1, size, 100, 10**6):
+        out = np.zeros((len(classes), 3), np.int64)
+        tiny.no_clash(classes, examples, patience, out)
+        assert (out[:, 0] <= values).all() and (values <= out[:, 1]).all()
+    assert (out[:, 0] == out[:, 1]).all()
