@@ -4,6 +4,7 @@ It is searched afresh from the rows and the bound, so it does not matter which e
 arguments close most cases of a dense cover. Where they do not end a case quickly, the linear relaxation is asked.
 """
 
+from collections import deque
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
@@ -17,8 +18,11 @@ if TYPE_CHECKING:
 Step: TypeAlias = list[Any]
 
 MAX_STEPS = 3_000_000
-QUICK_STEPS = 300
-"""A case that counting closes in this many steps is not worth a linear program."""
+QUICK_STEPS = 100
+"""A case that counting closes in this many steps is not worth a linear program. Each one in vain raises the number."""
+FEW_CHOICES = 3
+"""While the row that is being split has more examples left, a new look at all rows seldom finds anything."""
+MAX_SUBSTITUTES = 100
 
 
 class Cheaper(Exception):
@@ -36,6 +40,14 @@ class Case(NamedTuple):
     free: int
     taken: int
     need: int
+    rivals: Sequence[int]
+    """The unhit rows, and perhaps some that have been hit since."""
+    planned: Sequence[int] = ()
+    """What is left of the row that is being split."""
+
+
+Advance: TypeAlias = tuple[list[Step], list[Case]]
+"""Steps, and the cases that they leave open."""
 
 
 class Tree:
@@ -59,67 +71,86 @@ class Tree:
     def steps(self, bound: int) -> list[Step]:
         """The proof, in the checker's order. Examples and rivals are positions."""
         steps: list[Step] = []
-        cases = [Case((1 << len(self.rows)) - 1, (1 << len(self.weights)) - 1, 0, bound)]
+        cases = [Case((1 << len(self.rows)) - 1, (1 << len(self.weights)) - 1, 0, bound, range(len(self.rows)))]
+        untried: deque[tuple[Case, int, int]] = deque()  # cases under way, with the steps and cases before each
+        patience = least = QUICK_STEPS if self.uniform else QUICK_STEPS // 10  # counting is weak under weights
         while cases:
+            self.budget.check()
             if len(steps) > MAX_STEPS:
                 raise Stopped(f"the proof has more than {MAX_STEPS:,} steps")
-            case = cases.pop()
-            # Counting is weak under weights, so there it gets less room.
-            quick = self._by_counting(case, QUICK_STEPS if self.uniform else QUICK_STEPS // 30)
-            if quick:
-                steps += quick
+            while untried and untried[-1][2] >= len(cases):
+                untried.pop()
+            if untried and len(steps) - untried[0][1] > patience:
+                case, written, waiting = untried.popleft()
+                if better := self._by_relaxation(case):
+                    steps[written:], cases[waiting:] = better
+                    untried.clear()
+                patience = max(least, patience // 2) if better else patience + least // 4
                 continue
-            dual, fractional = self.relaxation.solve(case.unhit, case.free, case.need)
-            step, opened = (dual, []) if dual else self._step(case)
-            if step[0] == "split" and fractional is not None and not self.uniform:
-                step, opened = self._split(case, fractional)
-            steps.append(step)
+            case = cases.pop()
+            more, opened = self._by_counting(case)
+            if opened:
+                untried.append((case, len(steps), len(cases)))
+            steps += more
             cases += opened
         return steps
 
-    def _by_counting(self, case: Case, room: int) -> list[Step] | None:
-        steps: list[Step] = []
-        cases = [case]
-        while cases and len(steps) < room:
-            step, opened = self._step(cases.pop())
-            steps.append(step)
-            cases += opened
-        return None if cases else steps
+    def _by_relaxation(self, case: Case) -> Advance | None:
+        """Close a case by a dual or, under weights, split it where the relaxation is in doubt."""
+        dual, fractional = self.relaxation.solve(case.unhit, case.free, case.need)
+        if dual:
+            return [dual], []
+        return None if self.uniform or fractional is None else self._split(case, fractional)
 
-    def _step(self, case: Case) -> tuple[Step, list[Case]]:
-        """Close a case by counting, or else narrow it at the rival with the fewest examples left."""
-        self.budget.check()
-        unhit, free, taken, need = case
+    def _by_counting(self, case: Case) -> Advance:
+        """Close a case, or else narrow it at the rival with the fewest examples left."""
+        unhit, free, taken, need, rivals, planned = case
         if need <= 0:
-            return ["disjoint"], []
+            return [["disjoint"]], []
         if not unhit:
             raise Cheaper(taken)
         if need == 2 and self.uniform and (step := self._no_single_example(unhit, free)):
-            return step, []
-        left = sorted(((row := self.rows[i] & free).bit_count(), i, row) for i in members(unhit))
-        if not left[0][0]:
-            return ["disjoint", left[0][1]], []
+            return [step], []
+        if len(planned) > FEW_CHOICES:
+            return self._split(case, planned[0], planned[1:])
+        rows = self.rows
+        left = {i: rows[i] & free for i in rivals if not rows[i] & taken}
+        rivals = sorted(left, key=lambda i: left[i].bit_count())
+        if not left[rivals[0]]:
+            return [["disjoint", rivals[0]]], []
         used, bound, step = 0, 0, ["disjoint"]
-        for _, i, row in left:
-            if not row & used:
-                used |= row
-                bound += 1 if self.uniform else min(self.weights[j] for j in members(row))
+        for i in rivals:
+            if not left[i] & used:
+                used |= left[i]
+                bound += 1 if self.uniform else min(self.weights[j] for j in members(left[i]))
                 step.append(i)
                 if bound >= need:
-                    return step, []
-        hit = {j: self.hits[j] & unhit for j in members(left[0][2])}
-        order = sorted(hit, key=lambda j: (self.weights[j] << 32) // hit[j].bit_count())
-        worst = order[-1]
-        for j in order[:-1]:
-            if not hit[worst] & ~hit[j] and self.weights[j] <= self.weights[worst]:
-                return ["drop", worst, j], [case._replace(free=free & ~(1 << worst))]
-        return self._split(case, order[0])
+                    return [step], []
+        drops, choices = self._undominated(left[rivals[0]], unhit)
+        case = case._replace(free=free & ~mask_of(j for _, j, _ in drops), rivals=rivals)
+        split, opened = self._split(case, choices[0], choices[1:])
+        return drops + split, opened
 
-    def _split(self, case: Case, j: int) -> tuple[Step, list[Case]]:
-        unhit, free, taken, need = case
+    def _undominated(self, row: int, unhit: int) -> tuple[list[Step], list[int]]:
+        """Drop each example of a row that another can stand in for. The rest come best first."""
+        hit = {j: self.hits[j] & unhit for j in members(row)}
+        drops: list[Step] = []
+        kept: list[int] = []
+        for j in sorted(hit, key=lambda j: (self.weights[j] << 32) // hit[j].bit_count()):
+            own, weight = hit[j], self.weights[j]
+            for better in kept[:MAX_SUBSTITUTES]:
+                if own & hit[better] == own and self.weights[better] <= weight:
+                    drops.append(["drop", j, better])
+                    break
+            else:
+                kept.append(j)
+        return drops, kept
+
+    def _split(self, case: Case, j: int, planned: Sequence[int] = ()) -> Advance:
+        unhit, free, taken, need, rivals, _ = case
         free &= ~(1 << j)
-        inside = Case(unhit & ~self.hits[j], free, taken | 1 << j, need - self.weights[j])
-        return ["split", j], [Case(unhit, free, taken, need), inside]
+        inside = Case(unhit & ~self.hits[j], free, taken | 1 << j, need - self.weights[j], rivals)
+        return [["split", j]], [Case(unhit, free, taken, need, rivals, planned), inside]
 
     def _no_single_example(self, unhit: int, free: int) -> Step | None:
         """If k rivals have no example in common, the weight 1/(k-1) on each is a dual above 1."""

@@ -184,14 +184,15 @@ def _widest_gap(result: Gap, widest: list[Data], statement: Statement, budget: B
     instance, claim = result.instance, _question("gap", result, None, statement)
     if type(instance.preference) in (Classical, Global):
         return claim
-    upper: dict[str, list[Data]] = {}
+    upper: Data = {}
     for target in instance.cls.listed().hypotheses:
         proofs = GameProofs(instance.replace(target=target), statement, budget)
-        parts = upper[statement.name(target)] = []
+        parts = {}
         for group in [instance.possible_starts] if instance.hide_start else [[h] for h in instance.possible_starts]:
             sequence = proofs.solved("non-adaptive", group)
             adaptive = proofs.at_least("adaptive", group, int(sequence.value or 0) - int(result.value or 0))
-            parts.append({"non-adaptive": proofs.teacher(sequence), "adaptive": adaptive})
+            parts[statement.name(group[0])] = {"non-adaptive": proofs.teacher(sequence), "adaptive": adaptive}
+        upper[statement.name(target)] = parts.popitem()[1] if instance.hide_start else parts
     policy, landmarks = widest
     pair = {"target": policy["target"], "start": statement.name(result.adaptive.start)}
     lower = pair | {"adaptive": policy["upper"][policy["target"]], "non-adaptive": landmarks["lower"]}

@@ -113,7 +113,8 @@ class SetProofs:
 
 def _strongest(rows: Words) -> list[int]:
     """The positions of the rows, shortest first, less those that contain another: what hits that one hits them."""
-    left = np.argsort(np.bitwise_count(rows).sum(axis=1), kind="stable")
+    lengths = np.bitwise_count(rows).sum(axis=1, dtype=np.min_scalar_type(64 * rows.shape[1]))  # narrow sorts by radix
+    left = np.argsort(lengths, kind="stable")
     rows, kept, work = rows[left], [], 0
     while len(left) and work < MAX_COMPARED:
         kept.append(int(left[0]))

@@ -66,7 +66,7 @@ class Statement:
     def data(self, claims: list[dict[str, Any]]) -> str | dict[str, Any]:
         """The problem as JSON. A table also has the target and the starts, if the claims agree on them."""
         instance = self.instance
-        costs = {"costs": list(map(exact, instance.costs))} if instance.costs else {}
+        costs: dict[str, Any] = {"costs": list(map(exact, instance.costs))} if instance.costs else {}
         if self.family:
             if instance.preference is CLASSICAL:
                 return {"format": "optteach-instance/1", "family": self.family} | costs

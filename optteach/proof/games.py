@@ -35,7 +35,7 @@ class Game:
             return 0
         match teacher, proof["by"]:
             case "adaptive" | "non-adaptive", "set" if self.problem.learner in ("classical", "global"):
-                return max(1, set_cost(self.problem, self.target, self.problem.likes, proof["examples"]))
+                return set_cost(self.problem, self.target, self.problem.likes, proof["examples"]) or 1
             case "adaptive", "policy":
                 return self.policy(starts, proof["starts"], proof["nodes"])
             case "non-adaptive", "sequence":
@@ -64,7 +64,7 @@ class Game:
             case "non-adaptive", "search":
                 self.adversary(chosen, bound, proof["nodes"], self.landmarks(chosen, proof["landmarks"]))
             case "expected", "inequalities":
-                need(self.inequalities(*chosen, states=proof["states"]) >= bound, "the start's value falls short")
+                need(self.inequalities(min(chosen), proof["states"]) >= bound, "the start's value falls short")
             case _:
                 raise Rejected("no such rule fits this question")
 
@@ -205,7 +205,7 @@ def check_game(problem: Problem, claim: Any, value: Fraction) -> None:
             if about != "gap":
                 need((reached := game.upper(about, starts, hidden, proof)) <= value, f"the teacher needs {reached}")
                 continue
-            for group, part in zip([starts] if hidden else [[h] for h in starts], proof, strict=True):
+            for group, part in [(starts, proof)] if hidden else [([h], proof[h]) for h in starts]:
                 length = game.upper("non-adaptive", group, hidden, part["non-adaptive"])
                 game.lower("adaptive", group, hidden, length - value, part["adaptive"])
     with at("lower bound"):

@@ -50,6 +50,12 @@ def test_random_pairs_on_a_grid():
         assert is_true(ot.certify(ot.gap(instance, instance.cls.draw(rng), start=instance.cls.draw(rng))))
 
 
+@pytest.mark.parametrize("measure", ["adaptive", "non-adaptive", "gap", "td-mean", "rtd"])
+@pytest.mark.parametrize("name", ["two-rec:1x5", "threshold:5"])
+def test_measures_of_a_family(name, measure):
+    assert is_true(ot.certify(ot.dimension(ot.load(name), measure)))
+
+
 @pytest.mark.parametrize("learner", ["classical", "hamming", None])
 def test_two_rec_with_each_learner(learner):
     instance = ot.load("two-rec:2x3")

@@ -300,8 +300,8 @@ def test_gaps():
     quick = {"by": "policy", "starts": {"b": 0}, "nodes": [node("b", 1, show="y")]}
     part = {"non-adaptive": sequence("xy"), "adaptive": ALIVE | {"starts": ["a"]}}
     lower = {"start": "b", "adaptive": quick, "non-adaptive": landmarks(("x", "a"), ("y", "ab"), starts=["a"])}
-    refuse(certificate(instance, game_claim("gap", 1, [part], lower)), "another start")
-    refuse(certificate(instance, game_claim("gap", 0, [part], lower)), "too few rounds", true=True)
+    refuse(certificate(instance, game_claim("gap", 1, {"a": part}, lower)), "another start")
+    refuse(certificate(instance, game_claim("gap", 0, {"a": part}, lower)), "too few rounds", true=True)
 
 
 def test_a_claim_is_checked_against_its_own_instance():

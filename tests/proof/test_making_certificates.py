@@ -14,7 +14,6 @@ from optteach.certify import branching, graphs
 from optteach.certify import certificate as writing
 from optteach.certify.expected import equations
 from optteach.certify.statement import Statement
-from optteach.model.budget import Stopped
 from optteach.model.policy import Node
 from optteach.proof.games import Game
 from optteach.proof.problems import Table
@@ -83,6 +82,20 @@ def test_the_proof_is_checked_against_the_learner_that_is_passed():
         ot.verify(ot.certify(ot.gap(instance)), instance.replace(preference=Guesses()))
 
 
+def test_two_hypotheses_of_a_users_class_that_print_alike():
+    class Alike(int):
+        def __str__(self):
+            return "1"
+
+    class Confuses(ot.Learner):
+        def favourites(self, game, current, shown):
+            return [Alike(2)]
+
+    instance = ot.Instance(Points(), Corrects(), start=1, target=0)
+    with pytest.raises(ot.Rejected, match="print alike"):
+        ot.verify(ot.certify(ot.gap(instance)), instance.replace(preference=Confuses()))
+
+
 def test_an_instance_that_plays_no_part_is_not_vouched_for():
     certificate = ot.certify(ot.dimension(ot.load("warmuth"), "td"))
     assert "played no part" in str(ot.verify(certificate, ot.load("powerset:2")))
@@ -149,26 +162,26 @@ def test_a_stop_at_any_moment_leaves_the_path_as_it_was(tmp_path):
         try:
             ot.certify(results, path, time_limit=Expiring(polls))
             break
-        except Stopped as reason:
+        except ot.Stopped as reason:
             assert str(reason) == "no certificate was made: time limit"
             assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
     assert polls > 100
     assert len(ot.verify(path).statements) == 4
-    with pytest.raises(Stopped):
+    with pytest.raises(ot.Stopped):
         ot.verify(path, time_limit=Expiring(10))
 
 
 @pytest.mark.parametrize("limit", [(branching, "MAX_STEPS"), (graphs, "MAX_NODES"), (writing, "MAX_BYTES")])
 def test_a_proof_past_a_size_limit_is_not_written(limit, monkeypatch, tmp_path):
     monkeypatch.setattr(*limit, -1)
-    with pytest.raises(Stopped, match="no certificate was made: the proof"):
+    with pytest.raises(ot.Stopped, match="no certificate was made: the proof"):
         ot.certify(ot.gap(ot.load("two-rec:1x6")), tmp_path / "proof.json")
     assert not list(tmp_path.iterdir())
 
 
 def test_what_cannot_be_certified(tmp_path):
     warmuth = ot.load("warmuth")
-    with pytest.raises(Stopped, match="the optimum is not proved"):
+    with pytest.raises(ot.Stopped, match="the optimum is not proved"):
         ot.certify(ot.gap(ot.load("two-rec:8"), time_limit=0))
     with pytest.raises(ot.InputError, match="no certificate for vcd"):
         ot.certify(ot.dimension(warmuth, "vcd"))
