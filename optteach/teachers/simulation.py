@@ -21,7 +21,7 @@ from optteach.model.learner import Classical, Preference
 from optteach.model.names import Name, tell_apart
 from optteach.teachers import catalogue
 from optteach.teachers.evaluation import Step
-from optteach.teachers.protocol import Lesson, Teacher, Tutor, engage
+from optteach.teachers.protocol import Lesson, Teacher, Tutor, engage, on_budget
 from optteach.teachers.rectangles import needs_two
 from optteach.teachers.statistics import Summary, summarise
 
@@ -153,10 +153,11 @@ def simulate(
         cohort: list[dict[str, Run]] = []
         stopped = None
         try:
-            for number in range(learners):
-                cohort.append(school.meet(number))
-                if progress:
-                    progress(number + 1, learners)
+            with on_budget(budget):
+                for number in range(learners):
+                    cohort.append(school.meet(number))
+                    if progress:
+                        progress(number + 1, learners)
         except Stopped as reason:
             stopped = str(reason)
         return Simulation(
@@ -268,7 +269,7 @@ class _School:
         for name, teacher in self.teachers.items():
             self.budget.check()
             if isinstance(teacher, str) and teacher in catalogue.SHUFFLED:
-                order = catalogue.teacher(teacher, problem, stream(self.seed, number, teacher), self.budget)
+                order = catalogue.teacher(teacher, problem, stream(self.seed, number, teacher))
                 tutor = engage(order, problem)
             else:
                 tutor = self.tutor(name, problem)
@@ -282,7 +283,7 @@ class _School:
     def _tutor(self, name: str, problem: Instance) -> Tutor:
         teacher = self.teachers[name]
         if isinstance(teacher, str):
-            teacher = catalogue.teacher(teacher, problem, Random(self.seed), self.budget)
+            teacher = catalogue.teacher(teacher, problem, Random(self.seed))
         return engage(teacher, problem)
 
 

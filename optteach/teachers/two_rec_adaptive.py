@@ -19,7 +19,7 @@ from optteach.model.bits import members
 from optteach.model.game import Game
 from optteach.model.instance import Instance
 from optteach.model.names import Name
-from optteach.teachers.protocol import Memoryless, Prepared
+from optteach.teachers.protocol import Memoryless, Prepared, running_budget
 from optteach.teachers.rectangles import EDGES, OUTWARD, gaps, grid_of
 from optteach.teachers.two_rec_estimate import Estimate
 
@@ -96,6 +96,7 @@ class _Planner:
 
     def _replies(self, current: Name, shown: int) -> list[Name]:
         """The learner's favourites. A change of subclass can have millions, so they are never all listed."""
+        running_budget().check()
         moves = self.moves
         found = min(moves.attempt(moves.key(current), shown, shown & -shown, MAX_LISTED), MAX_LISTED)
         self.weighed += found // 8  # finding them is work too

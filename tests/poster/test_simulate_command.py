@@ -88,7 +88,9 @@ def test_bad_input_gets_one_line(words, message):
     assert len(result.stderr.splitlines()) == 1
 
 
-@pytest.mark.parametrize("words", ["two-rec:8 --learners 1000000", "two-rec:7 --teacher optimal-expected"])
+@pytest.mark.parametrize(
+    "words", ["two-rec:8 --learners 1000000", "two-rec:7 --teacher optimal-expected", "two-rec:6 --teacher greedy"]
+)
 def test_the_time_limit_stops_it(words):
     assert json.loads(simulate(f"{words} --time-limit 0.3 --json", 3).stdout)["stopped"] == "time limit"
 
