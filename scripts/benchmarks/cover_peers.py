@@ -73,7 +73,7 @@ class Run:
     value: Any
 
 
-def timed(call: Callable[[], Any]) -> Run:
+def repeated(call: Callable[[], Any]) -> Run:
     """The median of as many runs as fit `REPEAT_SECONDS`, and at least one."""
     times, end = [], perf_counter() + REPEAT_SECONDS
     while (start := perf_counter()) < end or not times:
@@ -83,7 +83,7 @@ def timed(call: Callable[[], Any]) -> Run:
 
 
 def _timed(peer: str, rows: Rows, costs: list[int]) -> Run:
-    return timed(partial(PEERS[peer], rows, costs))
+    return repeated(partial(PEERS[peer], rows, costs))
 
 
 class Peers:
