@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from optteach.dimensions.witnesses import Query, QueryDimension, counted_class
 from optteach.jit import inner, kernel
-from optteach.model.bits import word_count
+from optteach.model.bits import pack, to_mask, word_count
 from optteach.model.budget import Budget
 from optteach.model.hypotheses import HypothesisClass
 from optteach.model.instance import Instance
@@ -29,6 +29,8 @@ Codes = NDArray[np.int32]
 
 MEMORY_BYTES = 2**27
 WORK_PER_CALL = 20_000_000
+SHORTEST = 20_000
+"""How many rows `disjoint_bound` tries."""
 
 _ENTER, _CHOOSE, _DESCEND, _SOLVED, _FAILED = range(5)
 _BEGIN, _END, _QUERY, _PART, _ROOM, _HINT = range(6)
@@ -47,6 +49,7 @@ def query_dimension(instance: Instance, time_limit: Budget) -> QueryDimension:
     # With depth to spare the search never backs up, so its first tree is the greedy one.
     if search.resolves(search.deepest, time_limit):
         upper, tree = search.tree()
+        lower = disjoint_bound(cls.codes, time_limit)
     while lower != upper and search.resolves(lower, time_limit, glance=True) is False:
         lower += 1
     while upper is not None and lower < upper and (found := search.resolves(upper - 1, time_limit)) is not None:
@@ -57,6 +60,24 @@ def query_dimension(instance: Instance, time_limit: Budget) -> QueryDimension:
     return QueryDimension(
         measure="queries", lower=lower, upper=upper, stopped=time_limit.stopped, instance=instance, tree=tuple(tree)
     )
+
+
+def disjoint_bound(codes: Codes, budget: Budget) -> int:
+    """An adversary with a fixed answer to each query loses at most one row a query, among rows whose departures from
+    those answers are disjoint. The answers tried are the commonest labels, and the first, which suit sparse classes.
+    """
+    commonest = [np.bincount(column).argmax() for column in codes.T if not budget.stopped]
+    most = 1
+    for answers in (np.array(commonest, np.int32), 0):
+        if budget.stopped:
+            break
+        departures, taken, count = pack(codes != answers), 0, 0
+        for row in np.argsort(np.bitwise_count(departures).sum(axis=1), kind="stable")[:SHORTEST].tolist():
+            mask = to_mask(departures[row])
+            if not mask & taken:
+                taken, count = taken | mask, count + 1
+        most = max(most, count)
+    return most - 1
 
 
 class _Search:

@@ -27,6 +27,8 @@ def classes(seed, count, most_rows, most_examples, labels=(2, 3)):
         ("powerset:3", {"vcd": 3, "td": 3, "rtd": 3, "nctd": 2}),
         ("powerset:4", {"vcd": 4, "td": 4, "rtd": 4, "nctd": 2}),
         ("threshold:100", {"queries": 7, "rtd": 1}),
+        ("rectangles:6", {"queries": 35, "vcd": 4}),
+        ("intervals:40", {"queries": 39, "vcd": 2}),
     ],
 )
 def test_known_values(family, values):
@@ -83,7 +85,7 @@ def test_vcd_finds_a_set_that_is_planted_among_many_columns():
 def test_queries_equal_brute_force():
     for rows in classes(4, 300, 30, 7, labels=[2, 2, 3, 5]):
         result = ot.dimension(rows, "queries")
-        assert result.value == brute.queries(rows)
+        assert result.value == brute.queries(rows) >= queries.disjoint_bound(np.array(rows), ot.Budget())
         brute.check_witness(rows, result)
 
 
