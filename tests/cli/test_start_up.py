@@ -48,9 +48,9 @@ def test_a_first_run_says_that_it_compiles_and_needs_no_folder_to_write_in(folde
     for module in folder.rglob("__init__.py"):
         (module.parent / "__pycache__").touch()
     blocked = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"), str(folder / "fano.hgr"))
-    command = [sys.executable, "-m", "optteach", "dimension", "seven_segment.csv"]
+    command = [sys.executable, "-m", "optteach", "dimension", "warmuth", "--measure", "vcd"]
     run = subprocess.run(command, env=os.environ | blocked, capture_output=True, text=True, check=True)
-    assert run.stderr.count("Compiling") == 1 and re.search(r"td +4 +optimal", run.stdout)
+    assert run.stderr.count("Compiling") == 1 and re.search(r"vcd +2 +optimal", run.stdout)
 
 
 def test_output_survives_a_terminal_that_knows_only_ascii():

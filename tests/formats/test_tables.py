@@ -2,14 +2,18 @@
 
 import pickle
 import re
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 import optteach as ot
+from optteach.formats.cells import all_numbers, at_least, number
 
 ROWS = [["name", "fur", "eggs", "flies"], ["cat", 1, 0, 0], ["hen", 0, 1, 0], ["bat", 1, 0, 1], ["owl", 0, 1, 1]]
 BIRDS = {"cat": [1, 0, 0], "hen": [0, 1, 0], "bat": [1, 0, 1], "owl": [0, 1, 1]}
@@ -94,6 +98,10 @@ def test_every_way_of_saving_gives_the_same_class(read, way, corner):
         "name,fur,eggs,flies\ncat,x,,\nhen,,Y,\nbat,X,,✓\nowl,,yes,✓\n",
         text([[*row[1:], row[0]] for row in [["beast", *EXAMPLES], *ROWS[1:]]]),
         text([list(EXAMPLES), *ROWS[1:]], " "),
+        "```csv\n" + text() + "```\n",
+        text([["", *row, ""] for row in [ROWS[0], [":---", "---", "--:", ":-:"], *ROWS[1:]]], " | ", "\r\n")
+        .replace("\n ", "\n")
+        .replace(" \r", "\r")[1:],
         pd.DataFrame(BIRDS, EXAMPLES).T.to_csv(),
         pd.DataFrame(BIRDS, EXAMPLES).T.to_string(),
     ],
@@ -221,6 +229,32 @@ def test_options_settle_what_is_ambiguous(read):
     assert contents(read(text(zip(*ROWS, strict=True)), transpose=True)) == BIRDS
     assert read("name,3,b\nx1,1,0\nx2,0,0\n", ignore="#3").examples == ("3",)
     assert read("name,a,a\nx1,1,0\nx2,0,0\n", ignore="a (2)").row("x1").tolist() == [1]
+
+
+def test_columns_by_list_and_by_range(read):
+    content = 'name,a,b,"a,b",2-3,e\nx1,1,0,0,0,1\nx2,0,0,1,1,0\n'
+    assert read(content, ignore="a,e").examples == ("b", "a,b", "2-3")
+    assert read(content, ignore="2-4,e").examples == ("2-3",)
+    assert read(content, ignore=["a,b", "2-3"]).examples == ("a", "b", "e")
+    with pytest.raises(ot.InputError, match="--ignore 7: the table goes"):
+        read(content, ignore="5-999999999")
+
+
+def test_an_accent_in_either_encoding_is_one_label(read):
+    assert read("name,k\na,caf\xe9\nb,cafe\u0301\nc,tea\n").twins == {"a": ("b",)}
+
+
+@given(st.lists(st.text("019.,e-\n", max_size=6), min_size=1, max_size=3), st.sampled_from(["0", "0.1", "1e999", "-1"]))
+@example(["1,000"], "0")
+@example(["1\n1"], "0")
+@example(["0,1", "0.09999999999999999999", "0.10000000000000000001"], "0.1")
+@example(["9e998", "2e999"], "1e999")
+def test_a_column_at_once_reads_as_its_cells_one_by_one(cells, threshold):
+    numbers = list(map(number, cells))
+    assert all_numbers(cells) == (None not in numbers)
+    if None not in numbers:
+        expected = {cell: value >= Decimal(threshold) for cell, value in zip(cells, numbers, strict=True)}
+        assert at_least(cells, Decimal(threshold)) == expected
 
 
 def test_a_threshold_compares_exactly_and_says_when_it_flattens_a_column(read, caplog):
