@@ -25,6 +25,7 @@ HUNTS = (
     ("nctd > vcd", 5, None, "classical", "none"),
     ("nctd > vcd", 6, 11, "classical", "bounded"),
     ("nctd > vcd", 7, 8, "classical", "bounded"),
+    ("nctd > vcd", 8, 7, "classical", "bounded"),
 )
 
 

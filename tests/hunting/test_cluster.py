@@ -2,13 +2,14 @@ import json
 import os
 import signal
 import socket
+from concurrent.futures import CancelledError
 
 import pytest
 from click.testing import CliRunner
 
 import optteach as ot
 from optteach.cli import main
-from optteach.dimensions import executors
+from optteach.dimensions import executors, recursive
 from optteach.dimensions.executors import open_executor
 
 distributed = pytest.importorskip("distributed")
@@ -22,7 +23,7 @@ def local_cluster(**options):
     )
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_same_answer():
+def test_a_cluster_that_loses_a_worker_gives_the_same_answer(monkeypatch):
     alone = ot.hunt("rtd > vcd", 5, workers=1)
     with local_cluster(n_workers=2) as cluster, distributed.Client(cluster, set_as_default=False) as client:
         victims = list(client.run(os.getpid).values())[:1]
@@ -33,6 +34,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_answer():
 
         with open_executor(scheduler=cluster.scheduler_address) as executor:
             shared = ot.hunt("rtd > vcd", 5, executor=executor, progress=stop_a_worker, time_limit=300)
+            monkeypatch.setattr(recursive, "SMALL", 0)
+            warmuth = ot.load("warmuth")
+            assert ot.dimension(warmuth, "rtd", executor=executor) == ot.dimension(warmuth, "rtd", workers=1)
         assert not victims and shared.to_dict() == alone.to_dict()
 
         arguments = ["hunt", "rtd > vcd", "--examples", "4", "--json", "--scheduler", cluster.scheduler_address]
@@ -43,6 +47,15 @@ def test_a_cluster_without_workers_keeps_the_time_limit():
     with local_cluster(n_workers=0) as cluster, open_executor(scheduler=cluster.scheduler_address) as executor:
         result = ot.hunt("rtd > vcd", 5, executor=executor, time_limit=0.2)
     assert (result.status, result.stopped, result.none_up_to) == ("bounded", "time limit", 0)
+
+
+def test_tasks_that_a_cluster_drops_end_in_one_line():
+    with (
+        local_cluster(n_workers=0) as cluster,
+        pytest.raises(ot.InputError, match="was lost"),
+        open_executor(scheduler=cluster.scheduler_address),
+    ):
+        raise CancelledError
 
 
 def test_an_address_without_a_scheduler_is_refused(monkeypatch):

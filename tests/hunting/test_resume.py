@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import time
+from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 from random import Random
 
 import pytest
@@ -32,6 +33,19 @@ def test_a_hunt_that_is_stopped_again_and_again_ends_the_same(tmp_path, monkeypa
         runs.append(ot.hunt(condition, examples, checkpoint=tmp_path / "hunt", time_limit=budget, progress=progress))
     assert len(runs) > 1 and runs[-1].to_dict() == whole.to_dict()
     assert ot.hunt(condition, examples, checkpoint=tmp_path / "hunt").to_dict() == whole.to_dict()
+
+
+def test_a_hunt_that_loses_its_executor_keeps_its_place(tmp_path):
+    class Breaking(ThreadPoolExecutor):
+        def submit(self, task, walk, size, *arguments):
+            if size == 11:
+                raise BrokenExecutor
+            return super().submit(task, walk, size, *arguments)
+
+    with Breaking() as executor:
+        lost = ot.hunt("rtd > vcd", 4, executor=executor, checkpoint=tmp_path / "hunt")
+    assert (lost.status, lost.stopped, lost.none_up_to) == ("bounded", "the workers were lost", 10)
+    assert ot.hunt("rtd > vcd", 4, checkpoint=tmp_path / "hunt") == ot.hunt("rtd > vcd", 4)
 
 
 def test_a_killed_command_resumes(tmp_path):
