@@ -1,6 +1,7 @@
 """The checker's own statement of the families that a certificate may give by name."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import chain, combinations, product
@@ -50,51 +51,64 @@ class TwoRec(Problem):
         self.rows, self.cols, self.tried = rows, cols, 0
         self.boxes, self.cells, self.margin = cache(self._boxes), cache(self._cells), cache(self._margin)
         self.edited = lru_cache(1 << 12)(self._edited)
+        self.free, self.nearest = lru_cache(16)(self._free), lru_cache(256)(self._nearest)
 
     def hypotheses(self) -> list[str]:
         need(len(self.examples) <= 81, "the class is too large to list", TooLarge)
-        return self.consistent("0,0-0,0", 0)
+        return list(self.consistent("0,0-0,0", 0))
 
     def errors(self, target: str, h: str) -> int:
         return self.cells(*self.boxes(target)) ^ self.cells(*self.boxes(h))
 
-    def consistent(self, target: str, shown: int) -> list[str]:
+    def consistent(self, target: str, shown: int) -> Iterator[str]:
         yes, no = self._labels(target, shown)
-        return self._subclass(1, yes, no) + self._subclass(2, yes, no)
+        return chain(self._subclass(1, yes, no), self._subclass(2, yes, no))
 
     def favourites(self, target: str, h: str, shown: int) -> list[str]:
         """Stay; else a shortcut from two rectangles to one; else move the fewest edges; else the other subclass."""
         if self.learner == "classical":
-            return self.consistent(target, shown)
+            return list(self.consistent(target, shown))
         if not self.errors(target, h) & shown:
             return [h]
         boxes, (yes, no) = self.boxes(h), self._labels(target, shown)
-        if len(boxes) == 2 and (found := [_name(a) for a in _shortcuts(*boxes) if self.cells(a) & shown == yes]):
-            return found
-        for edits in range(1, 4 * len(boxes) + 1):  # a pair is met in both pairings, so first in the cheaper one
-            if found := list(dict.fromkeys(self._near(boxes, edits, yes, no))):
+        for tier in self.nearest(h):
+            if found := [g for g, cells in tier.items() if cells & shown == yes]:
                 return found
-        return self._subclass(3 - len(boxes), yes, no)
+        for edits in range(2, 4 * len(boxes) + 1):  # a pair is met in both pairings, so first in the cheaper one
+            if found := list(self._near(boxes, edits, yes, no)):
+                return found
+        return list(self._subclass(3 - len(boxes), yes, no))
 
-    def _subclass(self, parts: int, yes: int, no: int) -> list[str]:
-        steps = (self._near([(0, 0, 0, 0)] * parts, edits, yes, no) for edits in range(4 * parts + 1))
-        return list(dict.fromkeys(chain.from_iterable(steps)))
+    def _nearest(self, h: str) -> list[dict[str, int]]:
+        """The shortcuts, and the hypotheses one edit away, with their cells. They answer most questions about `h`."""
+        return [{_name(a): self.cells(a) for a in _shortcuts(*self.boxes(h))}, self._near(self.boxes(h), 1, 0, 0)]
 
-    def _near(self, boxes: list[Box], edits: int, yes: int, no: int) -> Iterator[str]:
+    def _subclass(self, parts: int, yes: int, no: int) -> Iterator[str]:
+        """Each member is at just one distance from the corner cell, taken once for each rectangle."""
+        for edits in range(4 * parts + 1):
+            yield from self._near([(0, 0, 0, 0)] * parts, edits, yes, no)
+
+    def _near(self, boxes: list[Box], edits: int, yes: int, no: int) -> dict[str, int]:
         """What these rectangles can become by so many edits, if it then holds every `yes` and no `no`."""
         if len(boxes) == 1:
-            yield from (_name(a) for a, cells in self.edited(boxes[0], edits) if cells & (yes | no) == yes)
-            return
+            return {_name(a): cells for a, cells in self.free(boxes[0], edits, yes, no).get(yes, ())}
+        found = {}
         for first in range(max(0, edits - 4), min(4, edits) + 1):
-            ones = [one for one in self.edited(boxes[0], first) if not one[1] & no]
-            others = [other for other in self.edited(boxes[1], edits - first) if not other[1] & no] if ones else []
-            holding: dict[int, list[tuple[Box, int]]] = {}  # the others that hold what the first leaves of `yes`
-            for a, cells in ones if others else ():
-                if not (rest := yes & ~cells) & (margin := self.margin(a)):
-                    if rest not in holding:
-                        holding[rest] = [other for other in others if other[1] & rest == rest]
-                    self._try(len(holding[rest]))
-                    yield from [_name(a, b) for b, more in holding[rest] if not more & margin]
+            for held, ones in self.free(boxes[0], first, yes, no).items():
+                if others := self.free(boxes[1], edits - first, yes, no).get(yes & ~held):
+                    self._try(len(ones) * len(others))
+                    for a, cells in ones:
+                        margin = self.margin(a)
+                        found |= {_name(a, b): cells | more for b, more in others if not more & margin}
+        return found
+
+    def _free(self, box: Box, edits: int, yes: int, no: int) -> dict[int, list[tuple[Box, int]]]:
+        """The edited rectangles that hold no `no`, by the cells of `yes` that they hold."""
+        groups = defaultdict(list)
+        for other, cells in self.edited(box, edits):
+            if not cells & no:
+                groups[cells & yes].append((other, cells))
+        return groups
 
     def _edited(self, box: Box, edits: int) -> list[tuple[Box, int]]:
         """The rectangles that differ from this one in exactly so many edges, with their cells."""
@@ -111,10 +125,9 @@ class TwoRec(Problem):
         return shown & inside, shown & ~inside
 
     def _try(self, candidates: int) -> None:
-        if candidates:
-            self.budget.check()
-            self.tried += candidates
-            need(self.tried <= MAX_CANDIDATES, "one step has too many hypotheses to consider", TooLarge)
+        self.budget.check()
+        self.tried += candidates
+        need(self.tried <= MAX_CANDIDATES, "one step has too many hypotheses to consider", TooLarge)
 
     def _boxes(self, h: str) -> list[Box]:
         boxes = [tuple(map(int, re.split("[,-]", part))) for part in h.split("+")]
@@ -140,8 +153,9 @@ def _name(*boxes: Box) -> str:
     return "+".join(["{},{}-{},{}".format(*box) for box in sorted(boxes)])
 
 
-def _shortcuts(a: Box, b: Box) -> Iterator[Box]:
-    """Delete a one-cell rectangle, or merge two that span the same rows or columns over a gap of one."""
-    yield from (kept for kept, deleted in ((a, b), (b, a)) if deleted[:2] == deleted[2:])
-    if (a[0::2] == b[0::2] and b[1] == a[3] + 2) or (a[1::2] == b[1::2] and b[0] == a[2] + 2):
-        yield a[0], a[1], b[2], b[3]
+def _shortcuts(a: Box, b: Box | None = None) -> Iterator[Box]:
+    """Of two rectangles, delete one that is a cell, or merge them if they span the same lines over a gap of one."""
+    if b:
+        yield from (kept for kept, deleted in ((a, b), (b, a)) if deleted[:2] == deleted[2:])
+        if (a[0::2] == b[0::2] and b[1] == a[3] + 2) or (a[1::2] == b[1::2] and b[0] == a[2] + 2):
+            yield a[0], a[1], b[2], b[3]

@@ -349,6 +349,7 @@ def test_instances(change, reason):
         ({"family": "threshold:3", "preference": "classical"}, {}, "no such learner"),
         ("two-rec:9999", {}, "more than 4,096 cells"),
         ("two-rec:64", {"target": None}, "too large to list"),
+        ("two-rec:64", set_claim(0, "", []) | {"target": "0,0-0,0", "upper": {"0,0-0,0": []}, "lower": {}}, "leaves"),
         ("two-rec:64", {"about": "rtd"}, "listed class"),
         (DIRECT | {"costs": [f"1/{10**4000 + k}" for k in (1, 3)]}, set_claim(None, "xy", [], ""), "too many digits"),
     ],
