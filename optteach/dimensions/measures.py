@@ -14,6 +14,7 @@ from optteach.model.result import Dimension
 ENGINES = ("auto", "search", "cp-sat", "ilp")
 
 _SAME_WORK = {"td-min": "td", "td-mean": "td", "pbtd": "rtd"}
+_GAMES = {"adaptive", "non-adaptive", "gap"}
 
 
 class Measure(NamedTuple):
@@ -85,7 +86,7 @@ def applicable(instance: Instance) -> list[str]:
     if not isinstance(instance.preference, Global):
         left_out |= {"pbtd-given"}
     if isinstance(instance.preference, Classical | Global) or instance.costs or cls.has_unknown:
-        left_out |= {"adaptive", "non-adaptive", "gap"}
+        left_out |= _GAMES
     if cls.has_unknown:
         left_out |= {"rtd", "pbtd", "vcd", "nctd", "queries"}
     if cls.codes.max(initial=0) > 1:
@@ -117,6 +118,10 @@ def side_by_side(
             results[job[0]] = first = dimension(instance, job[0], time_limit=Budget(seconds, budget), **options)
             results.update({name: cast(Any, first).as_measure(name) for name in job[1:]})
 
+        # A measure that may be refused is first given no time, so that no long solve comes before its refusal.
+        for name, *_ in list(jobs.values())[1:]:
+            if name in _GAMES or name not in applicable(instance):
+                dimension(instance, name, time_limit=Budget(0, budget), **options)
         shares = []
         for i, job in enumerate(jobs.values()):
             shares.append(budget.remaining / (len(jobs) - i))

@@ -163,6 +163,25 @@ def test_bad_questions_are_refused():
         ot.dimension([[0]], "vcd", engine="cpsat")
 
 
+@pytest.mark.parametrize(
+    ("instance", "measure", "engine"),
+    [
+        (ot.Instance([[0], [1], [2]]), "vcd", "auto"),
+        (ot.Instance([[0], [1]]), "pbtd-given", "auto"),
+        (ot.Instance(ot.HypothesisClass([[0], [1], [None]], missing="unknown")), "rtd", "auto"),
+        (ot.Instance([[0], [1]], costs=[2]), "gap", "auto"),
+        (ot.Instance([[0], [1]], "hamming"), "adaptive", "ilp"),
+    ],
+)
+def test_a_misfit_is_refused_before_any_measure_is_solved(instance, measure, engine):
+    seen = []
+    with pytest.raises(ot.InputError):
+        side_by_side(instance, ["td", measure], engine=engine, progress=lambda *done: seen.append(done))
+    assert not seen
+    side_by_side(instance, ["td"], progress=lambda *done: seen.append(done))
+    assert seen
+
+
 def test_all_holds_the_measures_that_apply():
     binary, games = [[0], [1]], {"adaptive", "non-adaptive", "gap"}
 
