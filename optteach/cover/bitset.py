@@ -36,7 +36,7 @@ MAX_STACK_WORDS = 2**27
 SHALLOW = 80
 """While a cover's size times the bits of a column's number is at most this, trying covers beats a strong bound."""
 
-COUNT, SPENT, COUNTED = range(3)
+COUNT, SPENT, COUNTED, FIRST = range(4)
 
 
 class Stack(NamedTuple):
@@ -48,7 +48,10 @@ class Stack(NamedTuple):
     gains: Integers
     """How many of the node's rows each column hits."""
     tally: Integers
-    """The number of rows, the weight chosen, and the number of rows when `gains` was counted."""
+    """The number of rows, the weight chosen, the number of rows when `gains` was counted, and the shortest row.
+
+    That is -1 if unknown. A row that loses the column just tried stays the shortest, since no other loses more.
+    """
     depth: Integers
     found: Words
     spare: Words
@@ -114,6 +117,15 @@ def _transpose(block: Words) -> None:
 
 
 @inner
+def _tally(counters: Words, digits: int, which: np.uint64, down: np.uint64) -> None:
+    """Add 1 to some of 64 counters, or subtract it if `down` is all ones. Word `d` holds bit `d` of each counter."""
+    for d in range(digits):
+        carry = which & (counters[U(d)] ^ down)
+        counters[U(d)] ^= which
+        which = carry
+
+
+@inner
 def _last_three(
     rows: Words, count: int, allowed: Words, first: int, found: Words, spare: Words, wide: int | None
 ) -> tuple[bool, int]:
@@ -121,6 +133,7 @@ def _last_three(
 
     One is in row `first`, the next in a row which that one misses, and the third in every row that both miss. The
     first 64 rows are transposed, so eight of those last rows are met without a branch; few pairs survive them.
+    `sizes` counts the untried columns of those 64 rows, to pick a short second row; any row would be correct.
     """
     width, sampled, work = width_of(wide), min(count, 64), 300 * width_of(wide)
     columns, sample = spare[: 64 * width], spare[64 * width : 129 * width]
@@ -132,18 +145,30 @@ def _last_three(
         for i in range(64):
             columns[U(64 * w + i)] = sample[U(i * width + w)]
         _transpose(columns[64 * w :])
+    digits = 7
+    while 64 * width >> digits:
+        digits += 1
+    sizes = spare[131 * width :]
+    for d in range(digits):
+        sizes[d] = NONE
+    for w in range(width):
+        word = allowed[w]
+        while word:
+            _tally(sizes, digits, columns[U(64 * w + lowest_bit(word))], NONE)
+            word &= word - ONE
     for wa in range(width):
         firsts = rows[U(first * width + wa)] & allowed[wa]
         while firsts:
             a = 64 * wa + lowest_bit(firsts)
             firsts &= firsts - ONE
-            after_a = rest = ~columns[U(a)]
-            best = NO_COVER
-            while rest:
-                best = min(best, size_of(sample, lowest_bit(rest), untried, wide) << 32 | lowest_bit(rest))
-                rest &= rest - ONE
-            second = best & 0xFFFFFFFF
+            after_a = short = ~columns[U(a)]
+            for d in range(digits):
+                shorter = short & ~sizes[U(digits - 1 - d)]
+                short = shorter if shorter else short
+            _tally(sizes, digits, columns[U(a)], ALL)
+            second = lowest_bit(short)
             if not after_a:
+                second = sampled
                 while second < count and rows[U(second * width + wa)] & bit(a):
                     second += 1
                 if second == count:
@@ -188,10 +213,10 @@ def new_stack(rows: Words, count: int, levels: int, wide: int | None) -> Stack:
         np.empty((levels + 1, width), U),
         np.empty((levels + 1, width), U),
         np.empty((levels + 1, 64 * width), np.int64),
-        np.empty((levels + 1, 3), np.int64),
+        np.empty((levels + 1, 4), np.int64),
         np.empty(1, np.int64),
         np.empty(width, U),
-        np.empty(131 * width, U),
+        np.empty(131 * width + 64, U),
         np.empty(64 * width, np.int64),
     )
     for w in range(width):
@@ -200,6 +225,7 @@ def new_stack(rows: Words, count: int, levels: int, wide: int | None) -> Stack:
             stack.rows[0, U(i * width + w)] = rows[U(i * width + w)]
             stack.allowed[0, w] |= rows[U(i * width + w)]
     stack.tally[0, COUNT], stack.tally[0, SPENT], stack.tally[0, COUNTED], stack.depth[0] = count, 0, 0, 0
+    stack.tally[0, FIRST] = -1
     return stack
 
 
@@ -228,7 +254,11 @@ def advance(
             lightest = _affordable(allowed, weights, left, mask)
             picks = left // lightest if lightest else count
         picks = min(picks, count, 64 * width)
-        shortest, first = shortest_row(rows, count, allowed, wide)
+        first, tally[FIRST] = tally[FIRST], -1
+        if first >= 0:
+            shortest = size_of(rows, first, allowed, wide)
+        else:
+            shortest, first = shortest_row(rows, count, allowed, wide)
         if picks <= 0 or shortest == 0:
             depth -= 1
             continue
@@ -243,9 +273,11 @@ def advance(
         finish = unit and left == 3 and not listing
         if not (finish and count > 64 * width):
             free = size_of(allowed, ZERO, allowed, wide)
-            if not unit or free >= left * shortest:
-                needed = packing(rows, count, allowed, shortest, weights, mask, wide)
-                work -= 2 * count * width
+            # The packing is worth its time only on short rows. They come first, and any subset gives a true bound.
+            if not unit or free >= left * (shortest + max(0, shortest - 3)):
+                packed = min(count, 4 * picks * picks)
+                needed = packing(rows, packed, allowed, shortest, weights, mask, wide)
+                work -= 2 * packed * width
                 if needed > left:
                     depth -= 1
                     continue
@@ -273,6 +305,7 @@ def advance(
             continue
         column = best_column(rows[first * width :], allowed, gains, weights)
         allowed[column >> 6] &= ~bit(column)
+        tally[FIRST], stack.tally[depth + 1, FIRST] = first, -1
         depth += 1
         for w in range(width):
             mask[w] = bit(column) if w == column >> 6 else NONE

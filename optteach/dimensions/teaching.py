@@ -118,8 +118,9 @@ def _teach_all(
         if progress:
             progress(int(np.count_nonzero(taught.lower == taught.upper)), table.size)
 
-    passes = [(glance, 16), (finish, 128)]
-    if table.size**2 * table.words <= SMALL:
+    pairs = table.size**2 * table.words
+    passes = [(glance, min(16, 1 + pairs // (4 * SMALL))), (finish, 128)]
+    if pairs <= SMALL:
         record(np.arange(table.size), glance(np.arange(table.size), budget))
         if (taught.lower == taught.upper).all():
             return taught
