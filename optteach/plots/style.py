@@ -96,9 +96,12 @@ def teacher_colour(name: str, position: int = 0) -> str:
 
 
 def label(name: object, most: int = 32) -> str:
-    """A name as one short line. Control characters, which SVG does not allow, are spelt out."""
-    text = "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(name)[: most + 1])
-    return text if len(text) <= most else text[: most - 1] + "…"
+    """A name as one short line. Control characters, which SVG does not allow, are spelt out.
+
+    A long name loses its middle, as names that begin alike often differ at the end.
+    """
+    text, tail = "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(name)), most // 3
+    return text if len(text) <= most else f"{text[: most - tail - 1]}…{text[-tail:]}"
 
 
 def examples_text(number: object) -> str:

@@ -13,7 +13,7 @@ from optteach.model.budget import Budget
 if TYPE_CHECKING:
     from optteach.plots.style import Picture
 
-Verdict: TypeAlias = Literal["held", "did not hold", "undecided", "not reproduced"]
+Verdict: TypeAlias = Literal["held", "did not hold", "not reproduced"]
 
 
 @dataclass(frozen=True)

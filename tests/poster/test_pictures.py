@@ -46,6 +46,11 @@ def test_names_stay_text(solve, seen):
     assert seen <= set(texts(solve(ODD)))
 
 
+def test_long_names_that_differ_at_the_end_stay_apart():
+    seen = texts(ot.Policy({f"{'long ' * 40}name {i}": None for i in (1, 2)}, []))
+    assert [(len(text), text[-6:]) for text in seen if "…" in text] == [(26, "name 1"), (26, "name 2")]
+
+
 def test_a_legend_keeps_a_name_that_matplotlib_would_hide():
     simulations = [ot.simulate(two_rec(n), {"_mine": "random"}, learners=3) for n in (3, 4)]
     assert {"_mine", "n, for a grid of n × n cells"} <= set(texts(simulations))
