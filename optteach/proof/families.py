@@ -92,7 +92,7 @@ class TwoRec(Problem):
         """What these rectangles can become by so many edits, if it then holds every `yes` and no `no`."""
         if len(boxes) == 1:
             return {_name(a): cells for a, cells in self.free(boxes[0], edits, yes, no).get(yes, ())}
-        found = {}
+        found: dict[str, int] = {}
         for first in range(max(0, edits - 4), min(4, edits) + 1):
             for held, ones in self.free(boxes[0], first, yes, no).items():
                 if others := self.free(boxes[1], edits - first, yes, no).get(yes & ~held):
