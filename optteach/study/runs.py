@@ -91,7 +91,7 @@ class Study:
         task = self.store.task(round)
         if problem := self.rules.problem(task, round, rectangles):
             raise Unfit(problem)
-        round = round._replace(answer=self.rules.cls.name(rectangles), milliseconds=milliseconds)
+        round = round._replace(answer=self.rules.name(tuple(rectangles)), milliseconds=milliseconds)
         self.store.answer(round)
         if outcome := self.rules.outcome(task, round):
             self.store.end_task(task, outcome)
@@ -136,7 +136,7 @@ class Study:
         }
 
     def _board(self, task: Task, round: Round) -> Json:
-        green, bits, places = self.rules.cls.cells(task.target), self.rules.bits, self.rules.places
+        green, bits, places = self.rules.cells(task.target), self.rules.bits, self.rules.places
         return {
             "kind": task.kind,
             "number": self.design.number(task.position),

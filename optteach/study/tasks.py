@@ -32,6 +32,8 @@ class Rules:
         self.design, self._adaptive = design, adaptive
         self.cls = TwoRec(design.grid, design.grid)
         self.instance = lru_cache(maxsize=4096)(self._instance)
+        self.name, self.cells = lru_cache(4096)(self.cls.name), lru_cache(4096)(self.cls.cells)
+        """As the class's, but remembered: each request asks about the same few hypotheses many times."""
         self.places = {name: divmod(j, design.grid) for j, name in enumerate(map(str, self.cls.examples))}
         """The row and column of each cell."""
         self.bits = {name: 1 << j for j, name in enumerate(self.places)}
@@ -98,11 +100,11 @@ class Rules:
 
     def inside(self, hypothesis: str, cell: str) -> bool:
         """A hypothesis's label for a cell."""
-        return bool(self.cls.cells(hypothesis) & self.bits[cell])
+        return bool(self.cells(hypothesis) & self.bits[cell])
 
     def violated(self, hypothesis: str, target: str, shown: Sequence[str]) -> list[str]:
         """The cells shown that a hypothesis gets wrong."""
-        errors = self.cls.disagreement(hypothesis, target)
+        errors = self.cells(hypothesis) ^ self.cells(target)
         return [cell for cell in dict.fromkeys(shown) if errors & self.bits[cell]]
 
     def problem(self, task: Task, round: Round, rectangles: Sequence[Rectangle]) -> Problem | None:
@@ -111,7 +113,7 @@ class Rules:
             return Problem("You need a rectangle. Drag over the grid to draw one, or press Add.")
         if len(rectangles) == 2 and not rectangles[0].apart(rectangles[1]):
             return Problem("The rectangles touch. Leave an empty row or column between them, or merge.", touching=True)
-        wrong = self.violated(self.cls.name(rectangles), task.target, round.shown.split())
+        wrong = self.violated(self.name(tuple(rectangles)), task.target, round.shown.split())
         if not wrong:
             return None
         row, col = self.places[wrong[-1]]

@@ -16,6 +16,8 @@ from time import perf_counter
 from typing import Any
 from urllib.parse import urlsplit
 
+from tools import duration, table
+
 from optteach.study.simulated import feed, reply
 from optteach.study.store import Store
 from optteach.study.tasks import Rules
@@ -138,21 +140,20 @@ def run(data: Path | None, quick: bool) -> Iterator[str]:
         f"{participants} simulated σ-learners join the default study in the same instant, each on its own connection "
         "over loopback, from one process on the same machine. They ask about each edit and then submit it, as the page "
         "does. A response is timed from sending to the last byte, and the server syncs each move to disk before it "
-        "answers. The page itself allows a move at most every 0.35 s."
+        "answers. The page itself allows a move at most every 0.35 s. Each run checks that the file holds every "
+        "acknowledged move, and no other."
     )
-    yield ""
-    yield "| Pause before a move | Requests | Median, ms | 95th percentile, ms | Slowest, ms | Moves | Lost |"
-    yield "| --- | --: | --: | --: | --: | --: | --: |"
+    rows = []
     with TemporaryDirectory() as folder:
         for pause in (0.0,) if quick else (0.35, 0.0):
             crowd = load(Path(folder), participants, pause)
             cuts = quantiles(crowd.seconds, n=20)
-            times = " | ".join(f"{1000 * seconds:.0f}" for seconds in (cuts[9], cuts[18], max(crowd.seconds)))
+            times = map(duration, (cuts[9], cuts[18], max(crowd.seconds)))
             label = f"{pause} s on average" if pause else "none"
-            yield f"| {label} | {len(crowd.seconds):,} | {times} | {len(crowd.acknowledged):,} | 0 |"
+            rows.append((label, f"{len(crowd.seconds):,}", *times, f"{len(crowd.acknowledged):,}"))
         kill_after = 12 * participants
         crowd = load(Path(folder), participants, 0.0, kill_after, teaching=1)
-    yield ""
+    yield from table(["Pause before a move", "Requests", "Median", "95th percentile", "Slowest", "Moves stored"], rows)
     yield (
         f"In a study with one teaching task, the server was killed with SIGKILL after {kill_after:,} moves. The file "
         "held every acknowledged move. After a restart all participants finished, and it held each of their "

@@ -8,7 +8,10 @@ import pytest
 @pytest.fixture(scope="session")
 def harness():
     """The benchmark's server process and crowd."""
-    return SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "scripts" / "benchmarks" / "study.py")))
+    folder = Path(__file__).parents[2] / "scripts" / "benchmarks"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(folder)
+        return SimpleNamespace(**runpy.run_path(str(folder / "study.py")))
 
 
 @pytest.fixture

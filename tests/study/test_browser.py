@@ -4,6 +4,7 @@ import csv
 import os
 import re
 import shutil
+import time
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -90,9 +91,13 @@ class Person:
         self.page.mouse.up()
 
     def swipe(self, start, end):
-        session = self.page.context.new_cdp_session(self.page)
-        for kind, places in ("touchStart", [start]), ("touchMove", [end]), ("touchEnd", []):
-            session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [self.pixel(*p) for p in places]})
+        """A quick one, by its own timestamps, which the browser would take for a fling."""
+        session, now = self.page.context.new_cdp_session(self.page), time.time()
+        middle = (start[0] + end[0]) / 2, (start[1] + end[1]) / 2
+        events = ("touchStart", [start]), ("touchMove", [middle]), ("touchMove", [end]), ("touchEnd", [])
+        for number, (kind, places) in enumerate(events):
+            event = {"type": kind, "touchPoints": [self.pixel(*p) for p in places], "timestamp": now + number / 100}
+            session.send("Input.dispatchTouchEvent", event)
 
     def press(self, *keys):
         for key in keys:

@@ -37,6 +37,8 @@ export class Editor {
     svg.addEventListener("pointerup", (event) => this.#release(event, true));
     svg.addEventListener("pointercancel", (event) => this.#release(event, false));
     svg.addEventListener("mousedown", (event) => event.preventDefault()); // #press decides what gets the focus
+    // Otherwise Chromium takes a quick drag for a fling, and spends the next tap on stopping it.
+    svg.addEventListener("touchmove", (event) => event.touches.length === 1 && event.preventDefault(), { passive: false });
   }
 
   /** Begin a round. `newest` is the cell to point out, if any. */
