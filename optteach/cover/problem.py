@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from optteach.model.bits import mask_of, pack, to_mask, to_words, word_count
+from optteach.model.bits import mask_of, to_words, word_count
 from optteach.model.result import Number
 
 Words: TypeAlias = NDArray[np.uint64]
@@ -55,15 +55,6 @@ class Cover:
         words = word_count(examples)
         data = bytearray().join(mask.to_bytes(8 * words, "little") for mask in masks)
         return cls(np.frombuffer(data, np.uint64).reshape(-1, words), examples, *whole_weights(costs))
-
-    @classmethod
-    def from_flags(cls, flags: NDArray[np.bool_], costs: Sequence[Number] | None = None) -> "Cover":
-        """The problem of hitting a true cell in each row of a matrix."""
-        return cls(pack(flags), flags.shape[1], *whole_weights(costs))
-
-    def masks(self) -> list[int]:
-        """The rows as masks."""
-        return [to_mask(row) for row in self.rows]
 
     def weight(self, columns: Iterable[int]) -> int:
         """The total weight of some columns."""

@@ -59,7 +59,7 @@ class Search:
 
     def __init__(self, bounds: Bounds) -> None:
         self._bounds, self._cover = bounds, bounds.cover
-        self._turn, self._wander = FIRST_TURN, FIRST_TURN // 2
+        self._turn, self._wander = FIRST_TURN, FIRST_TURN
         self._rung: tuple[int, BitsetTree] | None = None
 
     @property

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from optteach.cover.attempt import NO_RANKS, NO_WORDS, attempt
 from optteach.cover.neighbours import build_index
-from optteach.cover.problem import Bounds, Columns, Cover, Integers, Words
+from optteach.cover.problem import Bounds, Cover, Integers, Words
 from optteach.cover.rows import NO_COVER, NONE, ONE, U, wide_for
 from optteach.cover.solve import check_engine, first_work, tighten
 from optteach.jit import kernel
@@ -54,10 +54,6 @@ class Taught:
         self.lower[places] = np.maximum(self.lower[places], other.lower)
         better = other.upper <= self.upper[places]
         self.upper[places[better]], self.sets[places[better]] = other.upper[better], other.sets[better]
-
-    def columns(self, i: int) -> Columns:
-        """The best set of the `i`-th target."""
-        return tuple(members(to_mask(self.sets[i])))
 
 
 @kernel

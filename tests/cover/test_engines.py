@@ -11,7 +11,7 @@ from brute.cover import optimal_covers
 from optteach import Budget, InputError
 from optteach.cover import cp_sat, ilp, search, solve, trees
 from optteach.cover.listing import optimal_covers as list_optimal
-from optteach.cover.problem import Bounds, Cover
+from optteach.cover.problem import Bounds, Cover, positions
 from optteach.cover.reductions import reduce
 from optteach.cover.rows import DONE, FOUND
 from optteach.cover.sparse import Sparse
@@ -20,6 +20,10 @@ from optteach.cover.symmetry import Case, Symmetries
 
 def cover_of(rows, examples, costs=None):
     return Cover.from_masks([sum(1 << j for j in row) for row in rows], examples, costs)
+
+
+def rows_of(flags):
+    return [set(np.flatnonzero(row).tolist()) for row in flags if row.any()]
 
 
 def random_problem(seed):
@@ -121,7 +125,7 @@ def test_cp_sat_gives_true_bounds_when_its_effort_ends():
     for seed in range(4):
         rng = np.random.default_rng(seed)
         flags = rng.random((120, 60)) < 0.12
-        cover = Cover.from_flags(flags[flags.any(axis=1)], (3 * rng.integers(5, 9, 60) + seed % 2).tolist())
+        cover = cover_of(rows_of(flags), 60, (3 * rng.integers(5, 9, 60) + seed % 2).tolist())
         best = solve.solve(cover, Budget(), "search").upper / cover.unit
         for effort in (0, 0.001, 0.03):
             bounds = Bounds(cover, range(60))
@@ -137,7 +141,7 @@ def test_cp_sat_gives_true_bounds_when_its_effort_ends():
 def test_last_three_columns_beyond_the_sampled_rows(count, examples, density):
     for seed in range(3 if examples > 64 else 15):
         flags = np.random.default_rng(seed).random((count, examples)) < density
-        rows = [set(np.flatnonzero(row).tolist()) for row in flags]
+        rows = rows_of(flags)
         cover = cover_of(rows, examples)
         best = optimal_covers(rows, examples)[0] if examples < 64 else exhaust(lagrange_tree(cover, 0), cover, 10**9)
         assert exhaust(trees.BitsetTree(cover, examples), cover, 10**9) == best
@@ -181,7 +185,7 @@ def test_reductions_keep_the_least_weight():
         cover = cover_of(rows, examples, costs)
         chosen, parts = reduce(cover)
         for part in parts:
-            own = [{j for j in range(part.cover.examples) if mask >> j & 1} for mask in part.cover.masks()]
+            own = [set(positions(row).tolist()) for row in part.cover.rows]
             chosen += tuple(part.columns[j] for j in optimal_covers(own, part.cover.examples, part.cover.weights)[1][0])
         assert tuple(sorted(chosen)) in optimal_covers(rows, examples, costs)[1]
 
@@ -260,5 +264,5 @@ def test_empty_problems(engine):
 @pytest.mark.parametrize("engine", solve.ENGINES)
 def test_same_input_gives_same_cover(engine):
     flags = np.random.default_rng(0).random((90, 80)) < 0.08
-    cover = Cover.from_flags(flags[flags.any(axis=1)])
+    cover = cover_of(rows_of(flags), 80)
     assert solve.solve(cover, Budget(), engine) == solve.solve(cover, Budget(), engine)

@@ -158,7 +158,7 @@ def test_table_settles_only_what_is_asked():
         packed, sizes, k = table.Table.of(ot.HypothesisClass(rows)), sizes_of(rows), rng.randint(0, 4)
         taught = packed.teach(list(sizes), ot.Budget(), at_most=k, enough=k)
         for t, (lower, upper) in enumerate(taught.bounds.tolist()):
-            assert lower <= sizes[t] <= upper == len(taught.columns(t))
+            assert lower <= sizes[t] <= upper == np.bitwise_count(taught.sets[t]).sum()
             assert upper <= k or lower > k
 
 
