@@ -1,4 +1,3 @@
-from .certify.certificate import certify as certify
 from .cover.export import export as export
 from .cover.teaching import is_teaching_set as is_teaching_set
 from .cover.teaching import teaching_set as teaching_set
@@ -24,6 +23,7 @@ from .model.result import Result as Result
 from .plots.figures import plot as plot
 from .proof.checker import Rejected as Rejected
 from .proof.checker import verify as verify
+from .provers.certificate import certify as certify
 from .teachers.evaluation import evaluate as evaluate
 from .teachers.protocol import NonAdaptive as NonAdaptive
 from .teachers.simulation import simulate as simulate

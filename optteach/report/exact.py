@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator
 from random import Random
 
-from optteach.certify.certificate import certify
 from optteach.cover.teaching import teaching_set
 from optteach.dimensions.measures import dimension
 from optteach.families.two_rec import TwoRec, two_rec
@@ -15,6 +14,7 @@ from optteach.model.hypotheses import HypothesisClass
 from optteach.model.instance import Instance
 from optteach.plots.charts import Point, curves
 from optteach.plots.figures import plot
+from optteach.provers.certificate import certify
 from optteach.report.growth import at_most, best_order
 from optteach.report.page import Block, Download, Image, Table
 from optteach.report.plan import Plan, claim, optimum

@@ -96,4 +96,4 @@ def test_the_checker_imports_little_and_runs_nothing():
 
 
 def test_asking_for_no_certificate_loads_none_of_this():
-    assert not [m for m in loaded("dimension", "warmuth") if m.startswith(("optteach.certify", "optteach.proof"))]
+    assert not [m for m in loaded("dimension", "warmuth") if m.startswith(("optteach.provers", "optteach.proof"))]

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from optteach.certify.statement import Statement
 from optteach.game.chain import expected_steps
 from optteach.game.expected import ExpectedSearch, expected_values
 from optteach.model.budget import Budget
@@ -11,6 +10,7 @@ from optteach.model.game import Game
 from optteach.model.names import Name
 from optteach.model.policy import Policy
 from optteach.model.result import Number, exact
+from optteach.provers.statement import Statement
 
 State = tuple[Name, int]
 

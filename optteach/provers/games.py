@@ -4,11 +4,6 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from optteach.certify.branching import Cheaper, cover_proof
-from optteach.certify.expected import equations, inequalities
-from optteach.certify.graphs import AdversaryGraph, PolicyGraph
-from optteach.certify.sets import SetProofs
-from optteach.certify.statement import Statement
 from optteach.cover.teaching import teaching_set
 from optteach.game.landmarks import Landmark, landmarks
 from optteach.game.nonadaptive import Replay, best_sequence
@@ -20,6 +15,11 @@ from optteach.model.instance import Instance
 from optteach.model.learner import Classical, Global
 from optteach.model.names import Name
 from optteach.model.result import AdaptiveResult, GameDimension, Gap, Result, SequenceResult, exact
+from optteach.provers.branching import Cheaper, cover_proof
+from optteach.provers.expected import equations, inequalities
+from optteach.provers.graphs import AdversaryGraph, PolicyGraph
+from optteach.provers.sets import SetProofs
+from optteach.provers.statement import Statement
 
 Data = dict[str, Any]
 Teacher = AdaptiveResult | SequenceResult

@@ -11,7 +11,6 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from optteach.certify.statement import Statement
 from optteach.game.recursion import Recursive, unrolled
 from optteach.game.search import Search
 from optteach.model.bits import members
@@ -19,6 +18,7 @@ from optteach.model.budget import Budget, Stopped
 from optteach.model.game import Game
 from optteach.model.names import Name
 from optteach.model.policy import Policy
+from optteach.provers.statement import Statement
 
 MAX_NODES = 1_000_000
 
