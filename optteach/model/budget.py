@@ -36,9 +36,9 @@ class Budget:
     def __init__(self, seconds: float | None = None, parent: "Budget | None" = None) -> None:
         if seconds is not None and not (isinstance(seconds, Real) and seconds >= 0):
             raise InputError(f"the time limit is {seconds!r}, not a number of seconds from 0 up")
-        self._deadline: float = min(
-            math.inf if seconds is None else monotonic() + seconds, parent._deadline if parent else math.inf
-        )
+        self._deadline: float = parent._deadline if parent else math.inf
+        if seconds is not None:
+            self._deadline = min(self._deadline, monotonic() + seconds)
         self._parent = parent
         self._cancelled = False
 
@@ -77,7 +77,7 @@ def within(time_limit: TimeLimit, solve: Callable[[Budget], T]) -> T:
     """
     budget = time_limit if isinstance(time_limit, Budget) else Budget(time_limit)
     outermost = (
-        threading.current_thread() is threading.main_thread()
+        threading.get_ident() == threading.main_thread().ident
         and signal.getsignal(signal.SIGINT) is signal.default_int_handler
     )
     if outermost:

@@ -45,14 +45,14 @@ class Instance:
         hide_start: bool = False,
         name: str | None = None,
     ) -> None:
-        cls = cls if isinstance(cls, HypothesisSpace) else HypothesisClass(cls)
+        cls = cls if isinstance(cls, (HypothesisClass, HypothesisSpace)) else HypothesisClass(cls)
         if isinstance(start, list) and not start:
             raise InputError("the list of starts is empty")
         starts = start if isinstance(start, list) else [] if start is None else [start]
         vars(self).update(
             cls=cls,
             preference=as_learner(cls, preference),
-            starts=tuple(dict.fromkeys(map(cls.resolve, starts))),
+            starts=tuple(dict.fromkeys(map(cls.resolve, starts))) if starts else (),
             target=None if target is None else cls.resolve(target),
             costs=None if costs is None else _exact_costs(cls, costs),
             hide_start=bool(hide_start),
@@ -95,7 +95,7 @@ class Instance:
 
     def examples_in(self, mask: int) -> tuple[Name, ...]:
         """A mask as examples."""
-        return tuple(self.cls.examples[j] for j in members(mask))
+        return tuple(map(self.cls.examples.__getitem__, members(mask)))
 
     def errors(self, hypothesis: Name) -> tuple[Name, ...]:
         """The examples on which a hypothesis differs from the target."""
@@ -115,12 +115,12 @@ class Instance:
 
 def as_instance(source: Any, **overrides: Any) -> Instance:
     """The instance for a public call: a class, a table or an instance, with the arguments that were given."""
-    given = {key: value for key, value in overrides.items() if value is not None}
     if isinstance(source, Instance):
+        given = {key: value for key, value in overrides.items() if value is not None}
         return source.replace(**given) if given else source
     if isinstance(source, str):
         raise InputError(f"this takes a class or an instance; get one with optteach.load({source!r})")
-    return Instance(source, **given)
+    return Instance(source, **overrides)
 
 
 def exact_cost(value: Any, place: str) -> Fraction:
