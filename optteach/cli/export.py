@@ -33,7 +33,7 @@ def command(
 
     The comments of the file say which example each variable stands for; --json prints the same map.
     """
-    instance = options.load_instance(spec, reading, target=target, learner=learner, costs=costs)
+    instance = options.with_target(options.load_instance(spec, reading, target=target, learner=learner, costs=costs))
     variables = ot.export(instance, out)
     if as_json:
         output.say_json({"file": str(out), "variables": {str(v): str(example) for v, example in variables.items()}})

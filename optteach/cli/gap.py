@@ -11,6 +11,7 @@ import optteach as ot
 from optteach.cli import extras, options, output, wording
 from optteach.families.catalogue import is_family
 from optteach.model.budget import Budget
+from optteach.model.hypotheses import HypothesisClass
 from optteach.model.result import Gap
 
 
@@ -51,6 +52,8 @@ def command(
     instances = [load(spec, {} if files and is_family(spec) else reading) for spec in specs]
     for instance in instances:  # a misfit in the last class is refused before the first is solved
         uses_covers(instance, engine, "non-adaptive")
+        if isinstance(instance.cls, HypothesisClass):
+            instance.cls.require_known("a teaching game")
     gaps = []
     for i, instance in enumerate(instances):
         share = Budget(budget.remaining / (len(instances) - i), budget)

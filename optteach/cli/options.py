@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 from click.core import ParameterSource
 
+from optteach.cli.output import some
 from optteach.formats.output import check_writable
 from optteach.model.budget import Budget, Interrupted
 from optteach.model.errors import InputError
@@ -127,6 +128,13 @@ def load_instance(
         start=[find_hypothesis(instance.cls, start) for start in starts] or None,
         hide_start=hide_start,
     )
+
+
+def with_target(instance: "Instance") -> "Instance":
+    """The instance, for a command that needs a target. A class of one hypothesis has it as its target."""
+    if instance.target is None and instance.cls.size > 1:
+        raise InputError(f"this needs a target: pass --target with one of {some(instance.cls.listed().names)}")
+    return instance.replace(target=instance.require_target())
 
 
 def _protect(*inputs: str | None) -> None:

@@ -68,7 +68,7 @@ def command(
     instance = options.load_instance(
         spec, reading, target=target, learner=learner, starts=starts, hide_start=hide_start, costs=costs
     )
-    instance = instance.replace(target=instance.require_target())
+    instance = options.with_target(instance)
 
     def solve() -> TeachingSet | AdaptiveResult | SequenceResult:
         if teacher == "adaptive":

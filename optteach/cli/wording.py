@@ -111,7 +111,7 @@ def _yes_or_no(cls: HypothesisClass) -> list[bool]:
 def labelled(instance: Instance, examples: Sequence[Name], numbered: bool = False) -> list[str]:
     """A line for each example, with the target's label and the cost."""
     labels = label_words(instance.cls, instance.require_target(), examples)
-    rows: list[list[object]] = [["round"] * numbered + ["example", "label"] + ["cost"] * bool(instance.costs)]
+    rows: list[Sequence[object]] = [["round"] * numbered + ["example", "label"] + ["cost"] * bool(instance.costs)]
     for i, (example, label) in enumerate(zip(examples, labels, strict=True), 1):
         cost = [amount(instance.costs[instance.cls.column(example)])] if instance.costs else []
         rows.append([*[i] * numbered, example, label, *cost])

@@ -6,7 +6,7 @@ from itertools import combinations_with_replacement, product
 import numpy as np
 from numpy.typing import NDArray
 
-from optteach.model.hypotheses import HypothesisClass
+from optteach.model.hypotheses import HypothesisClass, HypothesisSpace
 from optteach.model.instance import Instance
 from optteach.model.learner import RankedLearner, Ranks
 from optteach.model.names import Name
@@ -17,7 +17,7 @@ class NearestThreshold(RankedLearner):
 
     name = "threshold"
 
-    def ranks(self, cls: HypothesisClass, current: int) -> Ranks:
+    def ranks(self, cls: HypothesisSpace, current: int) -> Ranks:
         return np.abs(np.arange(cls.size, dtype=np.int64) - current)
 
 

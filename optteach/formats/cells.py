@@ -7,10 +7,11 @@ from functools import lru_cache
 from typing import Any
 from unicodedata import normalize
 
-WORDS = {"yes": 1, "true": 1, "no": 0, "false": 0}
+TICKS = frozenset({*"✓✔☑✅", "✔\ufe0f"})
+WORDS = {"yes": 1, "true": 1, "no": 0, "false": 0} | dict.fromkeys(TICKS, 1) | dict.fromkeys("✗✘☐❌", 0)
 LETTER_PAIRS = ({"y": 1, "n": 0}, {"t": 1, "f": 0})
-MARKS = frozenset("xX*✓✔☑✅")
-"""These mean yes where the only other cell is a blank."""
+MARKS = frozenset("xX*")
+"""These mean yes against a blank or a dash. Beside a tick, an x means no."""
 
 _MISSING = frozenset({"", "?", "na", "n/a", "nan", "null", "<na>", "#n/a", "#value!", "#ref!", "#div/0!", "#name?"})
 # With a leading zero, as in 007, it is a code and not a number.
@@ -76,9 +77,12 @@ def meanings(cells: Collection[str]) -> dict[str, Any]:
     Text that differs only in how an accent is encoded is one label.
     Letters count as yes and no only if the column has no other letters: in a column of `f`, `n` and `s` they are codes.
     """
-    if set(cells) <= MARKS:
-        return dict.fromkeys(cells, 1)
-    letters = {cell.casefold() for cell in cells if len(cell) == 1 and cell.isalpha()}
+    folded = {cell.casefold() for cell in cells}
+    if folded - {"-"} in ({"x"}, {"*"}):
+        return {cell: int(cell != "-") for cell in cells}
+    if "x" in folded and folded - {"x"} <= TICKS:
+        return {cell: int(cell in TICKS) for cell in cells}
+    letters = {cell for cell in folded if len(cell) == 1 and cell.isalpha()}
     spellings = WORDS | next((pair for pair in LETTER_PAIRS if letters <= pair.keys()), {})
     labels: dict[str, Any] = {}
     for cell in cells:

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 from optteach.formats.cells import number
-from optteach.formats.grid import Row, find_table
+from optteach.formats.grid import Grid, Row, find_table
 from optteach.model.errors import InputError
 from optteach.model.instance import exact_cost
 from optteach.model.names import Name, tell_apart
@@ -20,14 +20,25 @@ def read_costs(rows: Sequence[Row], examples: Sequence[Name]) -> dict[Name, Frac
     named_pair = width == 2 and down and (len(known) == 1 or number(grid.columns[0][0]) is None)
     if (height == 1 and not named_pair) or (height == 2 and (width > 2 or across > down)):
         grid = grid.transposed()
-    if len(grid.columns) > 2:
-        raise InputError(f"{grid.row(0)} has {len(grid.columns)} cells; a line of costs is an example and its cost")
-    names, cells = grid.columns[0], grid.columns[-1]
+    names, cells = _columns(grid, known)
     first = int(names[0] not in known and not any(map(str.isdigit, cells[0][:1] + cells[0][-1:])))  # a header
-    if len(grid.columns) == 2 and names[0] not in known and len(cells) > len(examples) and number(cells[0]) is None:
+    if len(grid.columns) > 1 and names[0] not in known and len(cells) > len(examples) and number(cells[0]) is None:
         first = 1
     costs = [exact_cost(_cost(cells[i]), f"the cost on {grid.row(i)}") for i in range(first, len(cells))]
     return costs if len(grid.columns) == 1 else dict(zip(tell_apart(names[first:]), costs, strict=True))
+
+
+def _columns(grid: Grid, known: set[str]) -> tuple[Sequence[str], Sequence[str]]:
+    """The names and the costs. Names stand first, unless only another column has any that cannot be costs."""
+    words = {name for name in known if number(name) is None}
+    names = grid.columns[0]
+    if known.isdisjoint(names):
+        names = next((column for column in grid.columns if not words.isdisjoint(column)), names)
+    others = [column for column in grid.columns if column is not names] or [names]
+    costs = others if len(others) == 1 else [column for column in others if column[0].casefold() in ("cost", "costs")]
+    if len(costs) != 1:
+        raise InputError(f"{grid.row(0)} has {len(grid.columns)} cells; head the column of costs with 'cost'")
+    return names, costs[0]
 
 
 def by_example(costs: Any, examples: Sequence[Name]) -> Any:

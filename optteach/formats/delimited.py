@@ -9,7 +9,7 @@ from itertools import islice
 
 from optteach.formats.cells import is_value
 from optteach.formats.grid import Row
-from optteach.formats.text import check_file_cells, check_words
+from optteach.formats.text import check_file_cells, check_rows, check_words
 from optteach.model.errors import InputError
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
@@ -21,6 +21,9 @@ def read_rows(text: str, separator: str | None = None) -> list[Row]:
     """The rows of a text, each with the number of its first line."""
     if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', text):  # Excel's own first line
         text, separator = text[declared.end() :], separator or declared[1]
+    if re.match(r"\s*\[\s*\[", text):  # a matrix as Python or numpy prints it
+        check_rows(text.count("["))
+        text = "\n".join(row.replace("\n", " ").replace("\r", "") for row in re.findall(r"\[([^][]*+)]", text))
     text = _MARKDOWN.sub("", text) if "---" in text or "```" in text else text
     separator = _choose(text) if separator is None else SEPARATORS.get(separator, separator.replace("\\t", "\t"))
     if len(separator) != 1 or separator in '"\r\n':

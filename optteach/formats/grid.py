@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 from typing import NamedTuple
 
 from optteach.formats.cells import is_value
 from optteach.formats.headings import has_header
+from optteach.formats.text import check_file_cells
 from optteach.model.errors import InputError
 
 MAX_TITLES = 30
@@ -44,9 +45,25 @@ class Grid:
         columns = list(zip(*self.columns, strict=True))
         return Grid(columns, self.column_numbers, self.row_numbers, self.column_word, self.row_word, self.titles)
 
+    def split_bits(self) -> "Grid | None":
+        """A column for each digit, if every row is a string such as `0110`, with at most a name before it."""
+        *names, words = self.columns
+        length = len(words[0])
+        if len(names) > 1 or length < 2 or not _all_bits(words, length) or any(_all_bits(n, len(n[0])) for n in names):
+            return None
+        if length == 2 and not any(word.startswith("0") for word in words):  # 10 and 11 are numbers
+            return None
+        check_file_cells(length * len(words))
+        columns = [*names, *zip(*words, strict=True)]
+        return replace(self, columns=columns, column_numbers=range(1, len(columns) + 1))
+
     def row(self, i: int) -> str:
         """A row's place in the file."""
         return f"{self.row_word} {self.row_numbers[i]}"
+
+
+def _all_bits(words: Sequence[str], length: int) -> bool:
+    return all(len(word) == length and not word.strip("01") for word in words)
 
 
 def find_table(rows: Sequence[Row], header: bool | None = None) -> Grid:
@@ -67,7 +84,7 @@ def find_table(rows: Sequence[Row], header: bool | None = None) -> Grid:
     used = [j for j, column in columns.items() if any(column)]
     # A blank column between others is a mark that no row has.
     numbers = range(used[0], used[-1] + 1)
-    empty = [row.line for row in rows if row.line > table[0].line and len(row.cells) >= length and not any(row.cells)]
+    empty = [row.line for row in rows if len(row.cells) >= length and not any(row.cells)]
     titles = [row.line for row in filled[:first]]
     return Grid([columns[j] for j in numbers], [row.line for row in table], numbers, titles=titles, empty_rows=empty)
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import compress
 from math import prod
+from string import ascii_lowercase
 from typing import Literal
 
 from optteach.formats.cells import all_numbers, all_values, is_missing, is_value, is_yes_or_no, known, number
@@ -80,11 +81,13 @@ def _blank_corner(firsts: Sequence[str], below: Counter[str]) -> bool:
     """Whether the first row is a blank above distinct names, then headings, as pandas and R write it."""
     if firsts[0] or not all(firsts[1:]) or "" in below or len(below) < below.total():
         return False
-    return len(below) > 2 or not all(map(is_yes_or_no, firsts[1:])) or not any(map(is_value, below))
+    return len(below) > 2 or not all(map(is_value, firsts[1:])) or not any(map(is_value, below))
 
 
 def _counts_up(cells: Sequence[str]) -> bool:
-    """Whether these could be the numbers of the columns, or years."""
+    """Whether these could be the numbers or the letters of the columns, or years."""
+    if len(cells) > 2 and [cell.lower() for cell in cells[:26]] == list(ascii_lowercase[: len(cells)]):
+        return True
     start = number(cells[0]) if cells else None
     if start is None or len(cells) < (2 if start > 1000 else 3):
         return False

@@ -36,6 +36,8 @@ def read_table(rows: Sequence[Row], options: TableOptions) -> Table:
     """The class in a file's rows."""
     threshold = _threshold(options.threshold)
     grid = find_table(rows, None if options.transpose else options.header)
+    bits = None if _listed(options.keep) else grid.split_bits()
+    grid = bits or grid
     if options.transpose:
         grid = grid.transposed()
     header = _header(grid, options)
@@ -64,7 +66,7 @@ def read_table(rows: Sequence[Row], options: TableOptions) -> Table:
         _check_threshold([column for column in examples if column not in kept], threshold)
     row_names = names.cells if names else [str(i + 1) for i in range(len(examples[0].cells))]
     table = Table(_matrix(examples, labels), row_names, [c.name for c in examples], missing=options.missing)
-    table.reading = _reading(grid, header, names, ignored)
+    table.reading = _reading(grid, header, names, ignored) + "; a column for each digit" * bool(bits)
     return table
 
 
@@ -154,10 +156,9 @@ def _check_rows(grid: Grid, header: bool, examples: Sequence[Column], names: Col
     if names and "" in names.counts:
         raise InputError(f"{names.place('')} has no name")
     marks_only = all("" in c.counts or len(c.counts) == 1 for c in examples) and any("" in c.counts for c in examples)
-    if grid.empty_rows and not names and marks_only:
-        raise InputError(
-            f"line {grid.empty_rows[0]} could be blank, or a hypothesis with no marks: delete it, or name the rows"
-        )
+    empty = [line for line in grid.empty_rows if not header or line > grid.row_numbers[0]]
+    if empty and not names and marks_only:
+        raise InputError(f"line {empty[0]} could be blank, or a hypothesis with no marks: delete it, or name the rows")
     last, total = len(grid.row_numbers) - 1, (names or examples[0]).cells[-1].casefold().rstrip(":")
     counted = any((number(column.cells[-1]) or 0) > 1 and column.counts[column.cells[-1]] == 1 for column in examples)
     if total in ("total", "totals", "sum", "grand total") and counted:

@@ -11,7 +11,7 @@ import pytest
 
 import optteach as ot
 
-HARD = "random:1000x160"
+HARD = "random:3000x500"
 GAME = "two-rec:12 --start 0,0-4,9+6,2-11,11 --target 3,3-8,7"
 LINES = [
     *(f"teach {HARD} --target h0 --engine {engine}" for engine in ("auto", "search", "cp-sat", "ilp")),
@@ -20,7 +20,7 @@ LINES = [
     f"teach {GAME} --teacher adaptive --objective expected",
     f"teach {GAME} --teacher non-adaptive",
     f"dimension {HARD} --measure td,rtd,queries",
-    f"gap {HARD} random:1000x160,seed=1 --learner hamming",
+    f"gap {HARD} random:3000x500,seed=1 --learner hamming",
 ]
 
 

@@ -10,7 +10,7 @@ import pytest
 
 import optteach as ot
 
-ENDLESS = "random:3000x200"
+ENDLESS = "random:3000x500"
 """No solver ends on this, so a refusal shows that none was started."""
 
 
@@ -31,7 +31,7 @@ ENDLESS = "random:3000x200"
         ("dimension warmuth --ignore 1", "--ignore does not apply to the family warmuth"),
         ("dimension warmuth --time-limit -1", "not a number of seconds"),
         ("dimension warmuth --workers 0", "--workers"),
-        ("teach seven_segment.csv", "needs a target.*--target"),
+        ("teach seven_segment.csv", "needs a target: pass --target with one of zero, one"),
         ("teach seven_segment.csv --target egiht", "nearest: 'eight'"),
         ("teach seven_segment.csv --target one --costs fano.hgr", "fano.hgr: "),
         ("teach tiny_gap.json --learner haming", "nearest: 'hamming'"),

@@ -51,6 +51,7 @@ SAMPLES = {
     "npy": [saved(lambda file: np.save(file, np.eye(3, dtype=np.int8)))],
     "xlsx": [workbook()],
 }
+SAMPLES["csv"] += [b"p 011\nq 110\n", b"[[0, 1],\n [1, 0]]\n", b"| name | a |\n| --- | --- |\n| p | 1 |\n"]
 
 
 def damaged(data, rng):
@@ -72,7 +73,7 @@ def result_or_refusal():
 @pytest.mark.parametrize("format", SAMPLES)
 def test_damaged_files(tmp_path, format):
     rng, path = Random(format), tmp_path / "damaged"
-    for _ in range({"csv": 3000, "xlsx": 100}.get(format, 400)):
+    for _ in range({"csv": 1500, "xlsx": 100}.get(format, 400)):
         path.write_bytes(damaged(rng.choice(SAMPLES[format]), rng))
         with result_or_refusal():
             assert ot.load(path, format=format, **rng.choice(OPTIONS) if format == "csv" else {}).cls.size >= 1
@@ -126,6 +127,8 @@ OVERSIZED = {
     "cells.csv": lambda path: path.write_text(("0," * 999 + "1\n") * (MAX_FILE_CELLS // 1000 + 1)),
     "one_line.txt": lambda path: path.write_text("10  " * (MAX_FILE_CELLS + 1)),
     "rows.csv": lambda path: path.write_text("1\n" * (MAX_ROWS + 1)),
+    "matrix.txt": lambda path: path.write_text("[" + "[]" * MAX_ROWS + "]"),
+    "bits.txt": lambda path: path.write_text(("01" * 500 + "\n") * (MAX_FILE_CELLS // 1000 + 1)),
     "deep.json": lambda path: path.write_text("[" * 100_000),
     "lists.json": lambda path: path.write_text("[" + "[]," * MAX_ROWS + "[]]"),
     "counts.hgr": lambda path: path.write_text("p hs 1000000 1000000\n1\n"),

@@ -71,6 +71,7 @@ def saved_ways(rows):
 
 
 SPELLINGS = [(1, 0), ("1.0", "0.0"), ("TRUE", "FALSE"), ("Yes", "No"), ("y", "n"), ("t", "f"), ("Y", ""), ("x", "")]
+SPELLINGS += [("✓", "x"), ("✓", "✗"), ("X", "-")]
 
 
 @pytest.mark.parametrize("way", saved_ways(ROWS))
@@ -115,6 +116,12 @@ def test_other_layouts_and_mixed_spellings(read, content):
     ("content", "examples", "expected"),
     [
         ("0 1\n1 0\n1 1", ("1", "2"), {"1": [0, 1], "2": [1, 0], "3": [1, 1]}),
+        ("011\n100\n", ("1", "2", "3"), {"1": [0, 1, 1], "2": [1, 0, 0]}),
+        ("h1 01\nh2 11\nh3 10\n", ("2", "3"), {"h1": [0, 1], "h2": [1, 1], "h3": [1, 0]}),
+        ("01 10\n01 11\n10 11\n", ("1", "2"), {"1": ["01", 10], "2": ["01", 11], "3": [10, 11]}),
+        ("[[0 1\n  1]\n [1 0\n  0]]\n", ("1", "2", "3"), {"1": [0, 1, 1], "2": [1, 0, 0]}),
+        ("[[0, 1], [1, 0]]", ("1", "2"), {"1": [0, 1], "2": [1, 0]}),
+        ("name,k\na,x\nb,*\n", ("k",), {"a": ["x"], "b": ["*"]}),
         ("0\n1\n", ("1",), {"1": [0], "2": [1]}),
         ("x,y\n0,1\n1,0\n", ("x", "y"), {"1": [0, 1], "2": [1, 0]}),
         ("h,x,y\nx,0,1\ny,1,0\nz,1,1\n", ("x", "y"), {"x": [0, 1], "y": [1, 0], "z": [1, 1]}),
@@ -186,6 +193,8 @@ NUMBERED = "no,fur,eggs\n1,1,0\n2,0,1\n3,1,1\n"
         (text(spelt("x", "")) + "\nSource: a book,,,\n", "line 7 looks like a remark"),
         ("Animals,,,\n" + text(spelt("x", "", ROWS[1:])), "line 1 could be a title"),
         ("a,b\nx,\n,\n,x\n", "line 3 could be blank"),
+        (",\nx,\n,x\nx,x\n", "line 1 could be blank"),
+        ("a,b,c,d\na,b,b,a\nc,a,c,b\nc,b,a,b\n", "--header or --no-header"),
         ("name,a,\nx1,1,\nx2,0,1\n", "line 3, column 3 has no heading"),
         ('name,a\n"x1,1\nx2,0\nx3",1\nx4,0\n', "line 2: a quote opens"),
         ('name,a\nx0,0\nx1,"1\nx2,0\n', "line 3: a quote opens"),
