@@ -117,7 +117,7 @@ def _count_titles(rows: Sequence[Row], length: int, before_gap: set[int], header
         if len(row.filled) > 1:
             if len(row.cells) == length or not (remark or row.line in before_gap):
                 return k
-        elif len(row.cells) >= length and any(len(below.filled) < width for below in rows[k + 1 : k + 1000]):
+        elif len(row.cells) >= length and _may_be_marks(rows[k + 1 : k + 1000], width):
             if header is False:
                 return k
             if header is None and row.line not in before_gap:
@@ -126,6 +126,11 @@ def _count_titles(rows: Sequence[Row], length: int, before_gap: set[int], header
                     "or put a blank line under it"
                 )
     return len(top) - 1
+
+
+def _may_be_marks(rows: Sequence[Row], width: int) -> bool:
+    """Whether a blank could be a label here: some row has one, or nothing else tells the rows apart."""
+    return any(len(row.filled) < width for row in rows) or len({tuple(row.cells[1:]) for row in rows}) == 1
 
 
 def _lacks_corner(table: Sequence[Row], length: int) -> bool:

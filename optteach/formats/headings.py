@@ -31,7 +31,7 @@ def has_header(columns: Sequence[Sequence[str]]) -> bool | None:
     bodies = [Counter(column[1:]) for column in columns]
     if len(set(firsts)) == len(firsts) > 1 and not any(map(is_value, firsts)):  # a header may come again further down
         copies = sum(list(row) == firsts for row in zip(*columns, strict=True)) - 1
-        bodies = [body - Counter({first: copies}) for first, body in zip(firsts, bodies, strict=True)]
+        bodies = [body - Counter({first: copies}) or body for first, body in zip(firsts, bodies, strict=True)]
     new = {first.casefold() for first, body in zip(firsts, bodies, strict=True) if first not in body}
     if new & NAME_HEADINGS:
         return True
@@ -56,7 +56,10 @@ def has_header(columns: Sequence[Sequence[str]]) -> bool | None:
     ]
     if votes["label"]:
         against = votes["new number"] + sum(chance < 0.5 for chance in chances)
-        return False if votes["label"] >= against and "id" not in new else None
+        # A heading may also be a label of its column, as in `x,y` above marks or `1,2` above bits.
+        strangers = votes["new number"] + sum(v == "none" and bool(f) for f, v in zip(firsts, ballots, strict=True))
+        doubt = new & _COMMON_HEADINGS or (len(set(firsts)) == len(firsts) and strangers >= votes["label"])
+        return False if votes["label"] >= against and not doubt else None
     unlikely = prod(chances) < CHANCE and sum(chance < 0.5 for chance in chances) > 1
     return True if unlikely or new & _COMMON_HEADINGS else None
 

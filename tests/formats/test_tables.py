@@ -362,3 +362,11 @@ def test_the_samples_survive_a_spreadsheet(tmp_path, name):
     frame.to_csv(tmp_path / "t.txt", index=False, sep=";", lineterminator="\r\n", encoding="utf-8-sig")
     for copy in "t.xlsx", "t.txt":
         assert contents(ot.load(tmp_path / copy).cls) == contents(ot.load(path).cls)
+
+
+@pytest.mark.parametrize(
+    "content", ["x,y\n,x\nx,x\nx,\n", "1,2\n1,1\n1,0\n", "animal,x\ncat,x\nowl,\n", "cat,,\ndog,Y,Y\nowl,Y,Y\n"]
+)
+def test_a_first_row_that_shares_labels_with_the_rest_is_not_guessed_at(read, content):
+    with pytest.raises(ot.InputError, match="--no-header"):
+        read(content)
