@@ -12,6 +12,8 @@ import numpy as np
 from numba.core import event, types
 from numba.extending import intrinsic
 
+from optteach.model.budget import CLOCK
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 integer = cast(Callable[[Any], int], np.int64)
@@ -76,17 +78,18 @@ def lowest_bit(_context: Any, word: Any) -> Any:
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]
-    """Says once why the first run pauses."""
+    """Stops the budgets' clock during compilation, and says once why the run pauses. numba holds a lock meanwhile."""
 
     said = False
 
     def on_start(self, started: Any) -> None:
+        CLOCK.pause()
         if not self.said and started.data["dispatcher"].py_func.__module__.startswith("optteach."):
             self.said = True
             log.info("Compiling kernels for this machine (first use only)...")
 
     def on_end(self, _ended: Any) -> None:
-        pass
+        CLOCK.resume()
 
 
 event.register("numba:compile", _Announcer())

@@ -18,6 +18,31 @@ Progress: TypeAlias = Callable[[int, int], None]
 _ctrl_c = threading.Event()
 
 
+class Clock:
+    """The time that budgets spend. It stands still while a kernel compiles, so a first run proves as much as any."""
+
+    def __init__(self) -> None:
+        self._pauses = 0
+        self._state = (math.inf, 0.0)  # when it was paused, and for how long before; one tuple, as threads read it
+
+    def now(self) -> float:
+        paused_at, lost = self._state
+        return min(monotonic(), paused_at) - lost
+
+    def pause(self) -> None:
+        self._pauses += 1
+        if self._pauses == 1:
+            self._state = monotonic(), self._state[1]
+
+    def resume(self) -> None:
+        self._pauses -= 1
+        if not self._pauses:
+            self._state = math.inf, monotonic() - self.now()
+
+
+CLOCK = Clock()
+
+
 class Stopped(Exception):
     """The budget has ended; the message is the reason. A solver catches this and reports bounds."""
 
@@ -38,7 +63,7 @@ class Budget:
             raise InputError(f"the time limit is {seconds!r}, not a number of seconds from 0 up")
         self._deadline: float = parent._deadline if parent else math.inf
         if seconds is not None:
-            self._deadline = min(self._deadline, monotonic() + seconds)
+            self._deadline = min(self._deadline, CLOCK.now() + seconds)
         self._parent = parent
         self._cancelled = False
 
@@ -53,14 +78,14 @@ class Budget:
             return "interrupted"
         if self._cancelled:
             return "cancelled"
-        if monotonic() >= self._deadline:
+        if self._deadline < math.inf and CLOCK.now() >= self._deadline:
             return "time limit"
         return self._parent.stopped if self._parent else None
 
     @property
     def remaining(self) -> float:
         """Seconds left; infinite without a limit."""
-        return max(0.0, self._deadline - monotonic())
+        return max(0.0, self._deadline - CLOCK.now())
 
     def check(self) -> None:
         """Raise `Stopped` if work must stop."""

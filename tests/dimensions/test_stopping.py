@@ -4,6 +4,7 @@ from threading import Timer
 import numpy as np
 import pytest
 from brute import dimensions as brute
+from countdown import Countdown
 
 import optteach as ot
 from optteach.dimensions import no_clash
@@ -42,19 +43,6 @@ def test_a_stopped_cp_sat_proves_nothing(monkeypatch):
     result = ot.dimension(rows, "nctd", time_limit=1)
     assert (result.status, result.lower) == ("bounded", 2)
     brute.check_witness(rows, result)
-
-
-class Countdown(ot.Budget):
-    """Ends at a given look, to stop a search at each of its points in turn."""
-
-    def __init__(self, looks):
-        super().__init__()
-        self.looks = looks
-
-    @property
-    def stopped(self):
-        self.looks -= 1
-        return "time limit" if self.looks < 0 else None
 
 
 @pytest.mark.parametrize("measure", HARD)

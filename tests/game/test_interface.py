@@ -8,6 +8,7 @@ from random import Random
 
 import pytest
 from brute import game as brute
+from countdown import Countdown
 
 import optteach as ot
 from optteach.families.two_rec import two_rec
@@ -89,19 +90,6 @@ def test_the_same_question_gives_the_same_answer():
     assert ot.adaptive_policy(instance).to_dict() == ot.adaptive_policy(instance).to_dict()
 
 
-class Countdown(ot.Budget):
-    """Ends after so many looks, so that every place where a search can stop is met."""
-
-    def __init__(self, looks):
-        super().__init__()
-        self.looks = looks
-
-    @property
-    def stopped(self):
-        self.looks -= 1
-        return "cancelled" if self.looks < 0 else None
-
-
 @pytest.mark.parametrize(
     "solve",
     [
@@ -118,7 +106,7 @@ def test_a_search_stopped_anywhere_gives_true_bounds(solve):
     for looks in [*range(60), 100, 200, 400, 1000]:
         result = solve(instance, time_limit=Countdown(looks))
         assert result.lower <= truth <= (truth if result.upper is None else result.upper)
-        assert (result.status, result.stopped) in (("optimal", None), ("bounded", "cancelled"))
+        assert (result.status, result.stopped) in (("optimal", None), ("bounded", "time limit"))
         result.to_dict()
 
 
