@@ -53,7 +53,7 @@ def _cluster(scheduler: str) -> Iterator[Executor]:
         from distributed import Client, KilledWorker
         from distributed.client import ClosedClientError
     except ImportError:
-        raise InputError("a scheduler needs Dask: pip install 'optteach[cluster]'") from None
+        raise InputError("a scheduler needs Dask: pip install '.[cluster]' in a clone of optteach") from None
     try:
         client: Any = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

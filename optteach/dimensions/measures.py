@@ -26,9 +26,10 @@ class Measure(NamedTuple):
     options: tuple[str, ...] = ()
 
 
-_SETS = "dimensions.teaching:teaching_dimension", ("measure", "engine", "workers", "executor", "progress")
-_PLAN = "dimensions.recursive:recursive_dimension", ("measure", "engine", "workers", "executor", "progress")
-_GAME = "game.gap:game_dimension", ("measure", "engine", "progress")
+_BY_TARGET = ("measure", "engine", "workers", "executor", "progress")
+_SETS = "teaching:teaching_dimension", _BY_TARGET
+_PLAN = "recursive:recursive_dimension", _BY_TARGET
+_GAME = "games:game_dimension", _BY_TARGET
 
 MEASURES: Mapping[str, Measure] = {
     "td": Measure("largest teaching set", *_SETS),
@@ -37,9 +38,9 @@ MEASURES: Mapping[str, Measure] = {
     "pbtd-given": Measure("largest teaching set under the given preference", *_SETS),
     "rtd": Measure("recursive teaching dimension", *_PLAN),
     "pbtd": Measure("largest teaching set under the best preference", *_PLAN),
-    "vcd": Measure("VC dimension", "dimensions.shattering:vc_dimension"),
-    "nctd": Measure("no-clash teaching dimension", "dimensions.no_clash:no_clash_dimension"),
-    "queries": Measure("depth of the best tree of label queries", "dimensions.queries:query_dimension"),
+    "vcd": Measure("VC dimension", "shattering:vc_dimension"),
+    "nctd": Measure("no-clash teaching dimension", "no_clash:no_clash_dimension"),
+    "queries": Measure("depth of the best tree of label queries", "queries:query_dimension"),
     "adaptive": Measure("worst cost of the best adaptive teacher", *_GAME),
     "non-adaptive": Measure("worst cost of the best non-adaptive teacher", *_GAME),
     "gap": Measure("most that adaptivity saves for one start and target", *_GAME),
@@ -69,7 +70,7 @@ def dimension(
     module, function = entry.solver.split(":")
 
     def solve(budget: Budget) -> Dimension:
-        solver = getattr(import_module(f"optteach.{module}"), function)
+        solver = getattr(import_module(f"optteach.dimensions.{module}"), function)
         result: Dimension = solver(instance, time_limit=budget, **{key: given[key] for key in entry.options})
         return result
 

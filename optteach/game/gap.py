@@ -1,4 +1,4 @@
-"""Adaptive beside non-adaptive, and the measures that range over all targets and starts."""
+"""Adaptive beside non-adaptive, for one game or for the hardest of many."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,13 +11,10 @@ from optteach.game.proposition import cover_policy, cover_sequence
 from optteach.game.search import Search
 from optteach.game.worst import worst_case_policy
 from optteach.model.budget import Budget, Progress, Stopped, TimeLimit, within
-from optteach.model.errors import unknown_name
 from optteach.model.instance import Instance, Start, as_instance
 from optteach.model.learner import Preference
 from optteach.model.names import Name
 from optteach.model.result import AdaptiveResult, GameDimension, Gap, SequenceResult
-
-MEASURES = ("adaptive", "non-adaptive", "gap")
 
 
 def gap(
@@ -40,23 +37,12 @@ def gap(
 
     def solve(budget: Budget) -> Gap:
         if instance.target is None:
-            widest = _largest(instance, "gap", budget, engine, progress)
+            widest = largest(instance, "gap", budget, engine, instance.cls.listed().hypotheses, progress)
             assert isinstance(widest, Gap)
             return widest
         return _gap(instance, budget, None if by_covers else Search(instance.game, budget), engine)
 
     return within(time_limit, solve)
-
-
-def game_dimension(
-    source: Any, measure: str, *, engine: str = "auto", time_limit: TimeLimit = None, progress: Progress | None = None
-) -> Gap | GameDimension:
-    """The largest adaptive cost, non-adaptive cost or gap over every target and start, whichever the instance names."""
-    if measure not in MEASURES:
-        raise unknown_name("measure of a game", measure, MEASURES)
-    instance = as_instance(source).replace(target=None, start=None)
-    uses_covers(instance, engine, "adaptive" if measure == "adaptive" else "non-adaptive")
-    return within(time_limit, lambda budget: _largest(instance, measure, budget, engine, progress))
 
 
 def _gap(instance: Instance, budget: Budget, search: Search | None, engine: str) -> Gap:
@@ -84,15 +70,24 @@ def _gap(instance: Instance, budget: Budget, search: Search | None, engine: str)
     )
 
 
-def _largest(
-    instance: Instance, measure: str, budget: Budget, engine: str, progress: Progress | None
+def most_rounds(instance: Instance) -> int:
+    """A teaching set serves every learner, and needs neither an example twice nor two for one rival."""
+    return min(len(instance.cls.examples), instance.cls.size - 1)
+
+
+def largest(
+    instance: Instance,
+    measure: str,
+    budget: Budget,
+    engine: str,
+    targets: Sequence[Name],
+    progress: Progress | None = None,
 ) -> Gap | GameDimension:
-    """Go through all games, and solve in full only those that beat the best so far."""
-    cls = instance.cls.listed()
+    """The largest "adaptive" cost, "non-adaptive" cost or "gap". Only games that beat the best so far are solved."""
     best: Gap | AdaptiveResult | SequenceResult | None = None
     stopped = None
     try:
-        for game, search, starts in _games(instance, budget, progress):
+        for game, search, starts in _games(instance, targets, budget, progress):
             if best is None or _may_exceed(game, search, starts, measure, int(best.lower or 0), budget, engine):
                 result = _solve(
                     game if instance.hide_start else game.replace(start=list(starts)), measure, budget, search, engine
@@ -105,8 +100,7 @@ def _largest(
     except Stopped as reason:
         stopped = str(reason)
     assert best is not None
-    # A teaching set serves every learner, and needs neither an example twice nor two for one rival.
-    upper = min(len(cls.examples), cls.size - 1) if stopped else best.upper
+    upper = most_rounds(instance) if stopped else best.upper
     if isinstance(best, Gap):
         return replace(best, upper=upper, stopped=stopped, instance=instance)
     return GameDimension(
@@ -115,15 +109,15 @@ def _largest(
 
 
 def _games(
-    instance: Instance, budget: Budget, progress: Progress | None
+    instance: Instance, targets: Sequence[Name], budget: Budget, progress: Progress | None
 ) -> Iterator[tuple[Instance, Search | None, Sequence[Name]]]:
     """Each target with each known start, or with all hidden ones. A state-independent learner needs just one start."""
-    targets, starts = instance.cls.listed().hypotheses, instance.possible_starts
+    starts = instance.possible_starts
     for done, target in enumerate(targets):
         if progress:
             progress(done, len(targets))
         others = [h for h in starts if h != target]
-        if not others and len(targets) > 1:
+        if not others and instance.cls.size > 1:
             continue
         game = instance.replace(target=target)
         search = None if instance.preference.state_independent else Search(game.game, budget)

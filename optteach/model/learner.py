@@ -5,6 +5,7 @@ After each example the learner moves from `h` to any member of the version space
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -129,7 +130,7 @@ def as_learner(cls: HypothesisSpace, preference: "Preference | None") -> Learner
         return NAMED[preference]
     table = cls.listed()
     if callable(preference):
-        return _from_function(table, preference)
+        return Local(partial(_row_of, table, preference))
     if isinstance(preference, Mapping):
         return Global(table, _by_name(table, preference))
     if hasattr(preference, "to_numpy"):  # pandas: go by the names, whatever their order
@@ -144,8 +145,8 @@ def as_learner(cls: HypothesisSpace, preference: "Preference | None") -> Learner
     return _from_matrix(table, values) if values and all(is_row) else Global(table, values)
 
 
-def _from_function(cls: HypothesisClass, sigma: Callable[[Any, Any], Any]) -> Local:
-    return Local(lambda current: [sigma(current, candidate) for candidate in cls.names])
+def _row_of(cls: HypothesisClass, sigma: Callable[[Any, Any], Any], current: Name) -> list[Any]:
+    return [sigma(current, candidate) for candidate in cls.names]
 
 
 def _from_matrix(cls: HypothesisClass, matrix: Sequence[Sequence[Any]]) -> Local:

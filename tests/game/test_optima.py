@@ -1,5 +1,6 @@
 """The three objectives against brute force."""
 
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from random import Random
 
@@ -7,7 +8,6 @@ import pytest
 from brute import game as brute
 
 import optteach as ot
-from optteach.game.gap import game_dimension
 
 
 def games(seed, count, most_rows=9, most_examples=6):
@@ -130,7 +130,12 @@ def test_measures_range_over_all_targets_and_starts(hide, independent):
             for starts in ([game.everyone] if hide else [[h] for h in game.everyone])
         ]
         instance = instance.replace(hide_start=hide)
-        assert game_dimension(instance, "adaptive").value == max(a for a, _ in pairs)
-        assert game_dimension(instance, "non-adaptive").value == max(n for _, n in pairs)
-        widest = game_dimension(instance, "gap")
-        assert widest.value == max(n - a for a, n in pairs) == widest.non_adaptive.value - widest.adaptive.value
+        with ThreadPoolExecutor(2) as pool:
+            for how in ({}, {"executor": pool}):
+                assert ot.dimension(instance, "adaptive", **how).value == max(a for a, _ in pairs)
+                assert ot.dimension(instance, "non-adaptive", **how).value == max(n for _, n in pairs)
+                widest = ot.dimension(instance, "gap", **how)
+                assert widest.value == max(n - a for a, n in pairs) == widest.non_adaptive.value - widest.adaptive.value
+                for limit in (0, 0.002):
+                    stopped = ot.dimension(instance, "gap", time_limit=limit, **how)
+                    assert stopped.lower <= widest.value <= stopped.upper

@@ -37,6 +37,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_answer(monkeypatch):
             monkeypatch.setattr(recursive, "SMALL", 0)
             warmuth = ot.load("warmuth")
             assert ot.dimension(warmuth, "rtd", executor=executor) == ot.dimension(warmuth, "rtd", workers=1)
+            local = warmuth.replace(preference=lambda current, candidate: sum(map(str.__ne__, current, candidate)))
+            assert ot.dimension(local, "gap", executor=executor).value == ot.dimension(local, "gap").value
         assert not victims and shared.to_dict() == alone.to_dict()
 
         arguments = ["hunt", "rtd > vcd", "--examples", "4", "--json", "--scheduler", cluster.scheduler_address]
