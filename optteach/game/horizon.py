@@ -1,13 +1,19 @@
 """The non-adaptive question as a CP-SAT model with a bounded horizon. It shares nothing with the game search.
 
-For each round there is a variable for each example (it is shown), and two for each hypothesis: it is in the version
-space, and the learner may hold it. A chain of clauses walks down a held hypothesis's tiers to the first that is not
-empty.
+For each round there is a variable for each example (it is shown), and two for a hypothesis: it is in the version space,
+and the learner may hold it. A clause for a move from `h` to `g` says that if the learner may hold `h`, and then `g` is
+in the version space and nothing that `h` prefers to it, the learner may hold `g`. At the end it holds only the target.
+
+All moves would be too many, so the model gains those by which the learner escapes a proposed sequence. Every clause is
+true of the game. So if the model has no solution, no sequence is that short.
 """
 
 from collections.abc import Sequence
+from functools import cache
+from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 from ortools.sat.python import cp_model
 
 from optteach.cover.cp_sat import satisfy
@@ -17,52 +23,101 @@ from optteach.model.errors import InputError
 from optteach.model.game import Game
 from optteach.model.names import Name
 
-MAX_HYPOTHESES = 1200
+MAX_HYPOTHESES = 10_000
+ESCAPES = 30
+"""How many of the learner's ways to escape a sequence are added at a time."""
 
 
-def sequence_within(game: Game, starts: Sequence[Name], rounds: int, budget: Budget) -> Answer:
-    """A sequence of this many examples that serves all the starts, or the proof that there is none."""
-    if game.cls.size > MAX_HYPOTHESES:
-        raise InputError(
-            f"the engine 'cp-sat' takes at most {MAX_HYPOTHESES:,} hypotheses, not {game.cls.size:,}; use 'search'"
-        )
-    cls, model = game.cls.listed(), cp_model.CpModel()
-    errors, target = cls.differences(game.target), cls.index(game.target)
+class Horizon:
+    """The models of one question for any number of rounds. Hypotheses are positions in the listed class."""
 
-    def variables(count: int) -> list[int]:
-        return [model.new_bool_var("").index for _ in range(count)]
+    def __init__(self, game: Game, starts: Sequence[Name], budget: Budget) -> None:
+        if game.cls.size > MAX_HYPOTHESES:
+            raise InputError(
+                f"the engine 'cp-sat' takes at most {MAX_HYPOTHESES:,} hypotheses, not {game.cls.size:,}; use 'search'"
+            )
+        cls = game.cls.listed()
+        self.budget, self.errors, self.target = budget, cls.differences(game.target), cls.index(game.target)
+        self.starts = list(map(cls.index, starts))
+        self.ranks = cache(lambda h: game.learner.ranks(game.cls, h))
+        self.moves: dict[tuple[int, int], list[int]] = {}
+        """The moves met so far, each with the hypotheses that must be gone for it."""
 
-    def clause(*literals: int) -> None:  # in the model's own terms, in which ~v is the negation of v
-        model.proto.constraints.add().bool_or.literals.extend(literals)
+    def sequence_within(self, rounds: int) -> Answer:
+        """A sequence of this many examples that serves all the starts, or the proof that there is none."""
+        model, added = _Model(self.errors, self.starts, rounds), 0
+        while True:
+            for (h, g), better in list(self.moves.items())[added:]:
+                self.budget.check()
+                model.add_move(h, g, better)
+            added = len(self.moves)
+            if (values := satisfy(model.model, self.budget)) is None:
+                return Answer(False, rounds)
+            sequence = tuple([values[v] for v in show].index(1) for show in model.shows)
+            if not (escapes := self._escapes(sequence)):
+                return Answer(True, rounds, sequence)
+            self.moves |= {move: self._better(*move) for move in dict.fromkeys(escapes) if move not in self.moves}
 
-    tiers = {}
-    for h in range(cls.size):
-        budget.check()
-        ranks = game.learner.ranks(game.cls, h)
-        if h != target:  # the target is always consistent, so no later tier is reached
-            tiers[h] = [np.flatnonzero(ranks == rank).tolist() for rank in np.unique(ranks[ranks <= ranks[target]])]
-    alive, held, shows = variables(cls.size), variables(cls.size), []
-    for variable in (*alive, *(held[cls.index(h)] for h in starts)):
-        clause(variable)
-    for _ in range(rounds):
-        was_alive, was_held = alive, held
-        show, alive, held = variables(len(cls.examples)), variables(cls.size), variables(cls.size)
-        shows.append(show)
-        model.proto.constraints.add().exactly_one.literals.extend(show)
-        for g in range(cls.size):
-            clause(~alive[g], was_alive[g])
-            clause(~alive[g], *(show[x] for x in np.flatnonzero(~errors[g])))
-            clause(alive[g], ~was_alive[g], *(show[x] for x in np.flatnonzero(errors[g])))
-        for h, own in tiers.items():
-            budget.check()
-            reached = [was_held[h], *variables(len(own))]
-            for k, tier in enumerate(own):
-                clause(~reached[k], reached[k + 1], *(alive[g] for g in tier))
-                for g in tier:
-                    clause(~reached[k], ~alive[g], held[g])
-    for h in tiers:
-        clause(~held[h])
+    def _escapes(self, sequence: Sequence[int]) -> list[tuple[int, int]]:
+        """The moves of some paths that avoid the target. Staying, and then coming from few errors, is preferred."""
+        alive, sizes = np.ones(len(self.errors), np.bool_), self.errors.sum(axis=1)
+        paths = {h: [h] for h in self.starts}
+        for x in sequence:
+            alive &= ~self.errors[:, x]
+            before, paths = paths, {}
+            for h in sorted(before, key=lambda h: (not alive[h], sizes[h])):
+                self.budget.check()
+                ranks = self.ranks(h)
+                for g in np.flatnonzero(alive & (ranks == ranks[alive].min())).tolist():
+                    if g != self.target and g not in paths:
+                        paths[g] = [*before[h], g]
+        return [move for g in sorted(paths, key=sizes.__getitem__)[:ESCAPES] for move in pairwise(paths[g])]
 
-    if (values := satisfy(model, budget)) is None:
-        return Answer(False, rounds)
-    return Answer(True, rounds, tuple([values[v] for v in show].index(1) for show in shows))
+    def _better(self, h: int, g: int) -> list[int]:
+        """Those that `h` prefers to `g`, less each that is in a version space with `g` only when a listed one is."""
+        left = np.flatnonzero(self.ranks(h) < self.ranks(h)[g])
+        beyond, kept = self.errors[left] & ~self.errors[g], []
+        while len(left):
+            i = beyond.sum(axis=1).argmin()
+            kept.append(int(left[i]))
+            others = ~beyond[:, beyond[i]].all(axis=1)
+            left, beyond = left[others], beyond[others]
+        return kept
+
+
+class _Model:
+    """A literal is a variable's index, and `~v` is the negation of `v`, as in CP-SAT's own format."""
+
+    def __init__(self, errors: NDArray[np.bool_], starts: Sequence[int], rounds: int) -> None:
+        self.model, self.errors = cp_model.CpModel(), errors
+        self.shows = [self._variables(errors.shape[1]) for _ in range(rounds)]
+        self.alive, self.held = cache(self._alive), cache(self._held)
+        for show in self.shows:
+            self.model.proto.constraints.add().exactly_one.literals.extend(show)
+        for h in starts:
+            self._clause(self.held(h)[0])
+
+    def add_move(self, h: int, g: int, better: Sequence[int]) -> None:
+        for t in range(1, len(self.shows) + 1):
+            self._clause(~self.held(h)[t - 1], ~self.alive(g)[t], *(self.alive(b)[t] for b in better), self.held(g)[t])
+
+    def _alive(self, g: int) -> list[int]:
+        alive = self._variables(len(self.shows) + 1)
+        self._clause(alive[0])
+        for show, (before, after) in zip(self.shows, pairwise(alive), strict=True):
+            removers = [show[x] for x in np.flatnonzero(self.errors[g]).tolist()]
+            self._clause(~after, before)
+            self._clause(after, ~before, *removers)
+            self.model.proto.constraints.add().at_most_one.literals.extend([after, *removers])
+        return alive
+
+    def _held(self, h: int) -> list[int]:
+        held = self._variables(len(self.shows) + 1)
+        self._clause(~held[-1])
+        return held
+
+    def _variables(self, count: int) -> list[int]:
+        return [self.model.new_bool_var("").index for _ in range(count)]
+
+    def _clause(self, *literals: int) -> None:
+        self.model.proto.constraints.add().bool_or.literals.extend(literals)

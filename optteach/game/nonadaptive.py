@@ -1,6 +1,7 @@
 """The optimal non-adaptive teacher: one sequence that works however the learner's ties are broken."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
 from itertools import islice
 from typing import Any
 
@@ -107,10 +108,14 @@ class SequenceBracket(Bracket):
 class ModelBracket(SequenceBracket):
     """The same by CP-SAT alone, as a second opinion: it uses neither the search nor its bounds."""
 
-    def ask(self, rounds: int, slices: float) -> Answer | None:
-        from optteach.game.horizon import sequence_within
+    def __init__(self, search: Search, starts: Sequence[Name]) -> None:
+        from optteach.game.horizon import Horizon
 
-        return sequence_within(self.search.game, self.starts, rounds, self.search.budget)
+        super().__init__(search, starts)
+        self._horizon = cache(partial(Horizon, search.game, starts, search.budget))
+
+    def ask(self, rounds: int, slices: float) -> Answer | None:
+        return self._horizon().sequence_within(rounds)
 
 
 class Replay:

@@ -61,10 +61,17 @@ def test_non_adaptive(seed):
 
 
 def test_cp_sat_is_a_second_opinion():
-    for game, instance in games(20, 80):
+    for game, instance in games(20, 80, most_rows=20):
         result = ot.nonadaptive_sequence(instance, hide_start=True, engine="cp-sat")
         assert result.value == brute.non_adaptive(game, instance.starts)
         assert brute.teaches(game, instance.starts, result.examples)
+
+
+def test_both_engines_agree_past_the_reach_of_brute_force():
+    grid, rng = ot.load("two-rec:3x4"), Random(1)
+    for _ in range(6):
+        pair = grid.replace(start=grid.cls.draw(rng), target=grid.cls.draw(rng))
+        assert ot.nonadaptive_sequence(pair, engine="cp-sat").value == ot.nonadaptive_sequence(pair).value
 
 
 @pytest.mark.parametrize("seed", range(2))
