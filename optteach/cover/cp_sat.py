@@ -21,9 +21,9 @@ def _run(model: cp_model.CpModel, budget: Budget, **parameters: float) -> cp_mod
     return solver
 
 
-def satisfy(model: cp_model.CpModel, budget: Budget) -> list[int] | None:
+def satisfy(model: cp_model.CpModel, budget: Budget, **parameters: float) -> list[int] | None:
     """Each variable's value in a solution, or None if there is none. Raises `Stopped` if the budget ends first."""
-    response = _run(model, budget).response_proto
+    response = _run(model, budget, **parameters).response_proto
     if response.status == cp_model.INFEASIBLE:
         return None
     if response.status not in SOLVED:

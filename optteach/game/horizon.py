@@ -26,6 +26,8 @@ from optteach.model.names import Name
 MAX_HYPOTHESES = 10_000
 ESCAPES = 30
 """How many of the learner's ways to escape a sequence are added at a time."""
+PLAIN = {"cp_model_presolve": False, "linearization_level": 0, "symmetry_level": 0, "cp_model_probing_level": 0}
+"""The model is solved hundreds of times, and is easy each time, so CP-SAT's preparations cost more than they save."""
 
 
 class Horizon:
@@ -51,7 +53,7 @@ class Horizon:
                 self.budget.check()
                 model.add_move(h, g, better)
             added = len(self.moves)
-            if (values := satisfy(model.model, self.budget)) is None:
+            if (values := satisfy(model.model, self.budget, **PLAIN)) is None:
                 return Answer(False, rounds)
             sequence = tuple([values[v] for v in show].index(1) for show in model.shows)
             if not (escapes := self._escapes(sequence)):
