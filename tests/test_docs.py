@@ -12,6 +12,7 @@ import pytest
 from click.testing import CliRunner
 
 import optteach as ot
+from optteach import teachers, testing
 from optteach.cli import main
 
 ROOT = Path(__file__).parent.parent
@@ -69,4 +70,5 @@ def test_links(page):
 def test_the_whole_api_is_documented():
     page = (ROOT / "docs" / "api.md").read_text("utf-8")
     assert [name for name in ot.__all__ if not re.search(rf"`ot\.{name}\b", page)] == []
+    assert [name for name in testing.__all__ + teachers.__all__ if f"`{name}`" not in page] == []
     assert [name for name in ot.__all__ if not getattr(ot, name).__doc__] == []

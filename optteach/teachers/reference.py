@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from optteach.cover.greedy import greedy_order
+from optteach.cover.greedy import rivals as rivals
 from optteach.families.two_rec import TwoRec, TwoRecLearner
 from optteach.model.budget import Budget, Stopped
 from optteach.model.errors import InputError

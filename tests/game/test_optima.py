@@ -68,8 +68,8 @@ def test_cp_sat_is_a_second_opinion():
 
 
 def test_both_engines_agree_past_the_reach_of_brute_force():
-    grid, rng = ot.load("two-rec:3x4"), Random(1)
-    for _ in range(6):
+    grid, rng = ot.load("two-rec:3"), Random(1)
+    for _ in range(10):
         pair = grid.replace(start=grid.cls.draw(rng, 2), target=grid.cls.draw(rng, 1))
         assert ot.nonadaptive_sequence(pair, engine="cp-sat").value == ot.nonadaptive_sequence(pair).value
 
