@@ -32,7 +32,7 @@ from optteach.model.result import Dimension, Number, by_text, texts
 log = logging.getLogger("optteach")
 
 MEASURES = ("td", "td-min", "td-mean", "pbtd-given")
-GLANCE = 200
+GLANCE = 40
 """The work that the first pass gives each target, for each row of the table."""
 SMALL = 100_000
 """Up to this many pairs of hypotheses, the first pass takes less time than starting workers."""
@@ -110,7 +110,7 @@ def _teach_all(
     progress: Progress | None,
 ) -> Taught:
     taught = Taught.nothing(table.size, table.words)
-    glance = partial(table.attempt, work=min(GLANCE * (table.size + 1000), first_work(engine)), ranks=ranks)
+    glance = partial(table.attempt, work=min(GLANCE * (table.size + 2000), first_work(engine)), ranks=ranks)
     finish = partial(table.teach, engine=engine, ranks=ranks)
 
     def record(targets: Integers, answer: Taught) -> None:
