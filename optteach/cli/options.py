@@ -10,6 +10,7 @@ import click
 from click.core import ParameterSource
 
 from optteach.cli.output import some
+from optteach.cover.engines import ENGINES
 from optteach.formats.output import check_writable
 from optteach.model.budget import Budget, Interrupted
 from optteach.model.errors import InputError
@@ -48,9 +49,7 @@ hide_start_option = click.option(
 )
 costs_option = click.option("--costs", metavar="FILE", help="A cost for each example: lines of `example,cost`.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-engine_option = click.option(
-    "--engine", type=click.Choice(["auto", "search", "cp-sat", "ilp"]), default="auto", help="The solver."
-)
+engine_option = click.option("--engine", type=click.Choice(ENGINES), default="auto", help="The solver.")
 time_limit_option = click.option(
     "--time-limit",
     "budget",

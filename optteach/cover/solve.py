@@ -5,26 +5,20 @@ from contextlib import suppress
 import numpy as np
 
 from optteach.cover import search
+from optteach.cover.engines import check_engine
 from optteach.cover.problem import Bounds, Cover, Solution, plain
 from optteach.cover.rows import SLICE
 from optteach.cover.watch import why_open
 from optteach.model.budget import Budget, Stopped
-from optteach.model.errors import InputError, unknown_name
+from optteach.model.errors import InputError
 from optteach.model.result import Number
 
-ENGINES = ("auto", "search", "cp-sat", "ilp")
 MAX_WEIGHT = {"search": search.MAX_WEIGHT, "cp-sat": 2**53, "ilp": 10**7}
 """The largest total of the whole weights for which each engine is exact."""
 
 FIRST_ROUND = 0.5
 """The effort, in something like seconds, after which `auto` first hands a cover from the search to CP-SAT."""
 MAX_HANDED_ENTRIES = 2_000_000
-
-
-def check_engine(engine: str) -> None:
-    """Refuse a name that is no engine's."""
-    if engine not in ENGINES:
-        raise unknown_name("engine", engine, ENGINES)
 
 
 def first_work(engine: str) -> int:

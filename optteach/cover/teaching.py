@@ -13,8 +13,9 @@ from typing import Any
 
 import numpy as np
 
+from optteach.cover.engines import check_engine
 from optteach.cover.problem import Columns, Cover, Integers, Solution, Words, plain, whole_weights
-from optteach.cover.solve import check_engine, solve
+from optteach.cover.solve import solve
 from optteach.cover.table import Table
 from optteach.cover.watch import why_open
 from optteach.model.bits import mask_of, word_count

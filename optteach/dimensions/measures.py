@@ -5,13 +5,12 @@ from concurrent.futures import Executor
 from importlib import import_module
 from typing import Any, NamedTuple, cast
 
+from optteach.cover.engines import check_engine
 from optteach.model.budget import Budget, Progress, TimeLimit, within
 from optteach.model.errors import unknown_name
 from optteach.model.instance import Instance, as_instance
 from optteach.model.learner import Classical, Global, Preference
 from optteach.model.result import Dimension
-
-ENGINES = ("auto", "search", "cp-sat", "ilp")
 
 _SAME_WORK = {"td-min": "td", "td-mean": "td", "pbtd": "rtd"}
 _GAMES = {"adaptive", "non-adaptive", "gap"}
@@ -63,8 +62,7 @@ def dimension(
     `engine` solves the covers and games inside a measure; `vcd`, `nctd` and `queries` have one method each.
     """
     entry = _entry(measure)
-    if engine not in ENGINES:
-        raise unknown_name("engine", engine, ENGINES)
+    check_engine(engine)
     instance = as_instance(source, preference=preference)
     given = {"measure": measure, "engine": engine, "workers": workers, "executor": executor, "progress": progress}
     module, function = entry.solver.split(":")

@@ -14,9 +14,10 @@ from typing import Any
 
 import numpy as np
 
+from optteach.cover.engines import check_engine
 from optteach.cover.problem import Integers, plain
 from optteach.cover.rows import NO_COVER
-from optteach.cover.solve import check_engine, first_work
+from optteach.cover.solve import first_work
 from optteach.cover.table import Table, Taught
 from optteach.cover.teaching import ranks_of
 from optteach.cover.watch import why_open

@@ -10,7 +10,7 @@ from ortools.sat.python import cp_model
 
 import optteach as ot
 from optteach.cover.cp_sat import satisfy
-from optteach.cover.solve import ENGINES
+from optteach.cover.engines import ENGINES
 from optteach.cover.watch import watched
 from optteach.model.budget import Stopped
 

@@ -10,6 +10,7 @@ from brute.cover import optimal_covers
 
 from optteach import Budget, InputError
 from optteach.cover import cp_sat, ilp, search, solve, trees
+from optteach.cover.engines import ENGINES
 from optteach.cover.listing import optimal_covers as list_optimal
 from optteach.cover.problem import Bounds, Cover, positions
 from optteach.cover.reductions import reduce
@@ -70,7 +71,7 @@ def lagrange_tree(cover, _limit):
     return trees.LagrangeTree(Sparse.of(cover))
 
 
-@pytest.mark.parametrize("engine", solve.ENGINES)
+@pytest.mark.parametrize("engine", ENGINES)
 def test_engines_equal_brute_force(engine):
     for seed in range(120):
         problem = random_problem(seed)
@@ -253,7 +254,7 @@ def test_auto_hands_bounds_to_cp_sat(monkeypatch):
     assert solution.lower == solution.upper == 30 * 4
 
 
-@pytest.mark.parametrize("engine", solve.ENGINES)
+@pytest.mark.parametrize("engine", ENGINES)
 def test_empty_problems(engine):
     assert solve.solve(cover_of([], 3), Budget(), engine) == solve.Solution(0, 0, ())
     assert solve.solve(cover_of([], 0, []), Budget(), engine) == solve.Solution(0, 0, ())
@@ -261,7 +262,7 @@ def test_empty_problems(engine):
     assert solve.solve(cover_of([{0, 1}], 2, [0, 0]), Budget(), engine) == solve.Solution(0, 0, (0,))
 
 
-@pytest.mark.parametrize("engine", solve.ENGINES)
+@pytest.mark.parametrize("engine", ENGINES)
 def test_same_input_gives_same_cover(engine):
     flags = np.random.default_rng(0).random((90, 80)) < 0.08
     cover = cover_of(rows_of(flags), 80)
