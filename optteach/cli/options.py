@@ -10,9 +10,9 @@ import click
 from click.core import ParameterSource
 
 from optteach.cli.output import some
-from optteach.cover.engines import ENGINES
 from optteach.formats.output import check_writable
 from optteach.model.budget import Budget, Interrupted
+from optteach.model.engines import ENGINES
 from optteach.model.errors import InputError
 
 if TYPE_CHECKING:

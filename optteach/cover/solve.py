@@ -5,11 +5,11 @@ from contextlib import suppress
 import numpy as np
 
 from optteach.cover import search
-from optteach.cover.engines import check_engine
 from optteach.cover.problem import Bounds, Cover, Solution, plain
 from optteach.cover.rows import SLICE
 from optteach.cover.watch import why_open
 from optteach.model.budget import Budget, Stopped
+from optteach.model.engines import check_engine
 from optteach.model.errors import InputError
 from optteach.model.result import Number
 

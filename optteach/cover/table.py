@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from optteach.cover.attempt import NO_RANKS, NO_WORDS, attempt
-from optteach.cover.engines import check_engine
 from optteach.cover.neighbours import build_index
 from optteach.cover.problem import Bounds, Cover, Integers, Words
 from optteach.cover.rows import NO_COVER, NONE, ONE, U, wide_for
@@ -17,6 +16,7 @@ from optteach.cover.solve import first_work, tighten
 from optteach.jit import kernel
 from optteach.model.bits import mask_of, members, pack, to_mask, to_words, word_count
 from optteach.model.budget import Budget
+from optteach.model.engines import check_engine
 from optteach.model.hypotheses import UNKNOWN, HypothesisClass
 
 INDEXED_FROM = 1000

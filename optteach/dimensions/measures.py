@@ -5,8 +5,8 @@ from concurrent.futures import Executor
 from importlib import import_module
 from typing import Any, NamedTuple, cast
 
-from optteach.cover.engines import check_engine
 from optteach.model.budget import Budget, Progress, TimeLimit, within
+from optteach.model.engines import check_engine
 from optteach.model.errors import unknown_name
 from optteach.model.instance import Instance, as_instance
 from optteach.model.learner import Classical, Global, Preference

@@ -14,7 +14,6 @@ from typing import Any
 
 import numpy as np
 
-from optteach.cover.engines import check_engine
 from optteach.cover.problem import Integers, plain
 from optteach.cover.rows import NO_COVER
 from optteach.cover.solve import first_work
@@ -24,6 +23,7 @@ from optteach.cover.watch import why_open
 from optteach.dimensions.executors import spreading, worker_count
 from optteach.model.bits import to_mask
 from optteach.model.budget import Budget, Progress, TimeLimit, within
+from optteach.model.engines import check_engine
 from optteach.model.errors import InputError, unknown_name
 from optteach.model.instance import Instance, as_instance
 from optteach.model.learner import Preference

@@ -1,6 +1,6 @@
 """Which engine answers which question about a game."""
 
-from optteach.cover.engines import check_engine
+from optteach.model.engines import check_engine
 from optteach.model.errors import InputError
 from optteach.model.instance import Instance
 

@@ -10,9 +10,9 @@ from ortools.sat.python import cp_model
 
 import optteach as ot
 from optteach.cover.cp_sat import satisfy
-from optteach.cover.engines import ENGINES
 from optteach.cover.watch import watched
 from optteach.model.budget import Stopped
+from optteach.model.engines import ENGINES
 
 
 def planted(rivals, examples, density, size):

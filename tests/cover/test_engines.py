@@ -10,13 +10,13 @@ from brute.cover import optimal_covers
 
 from optteach import Budget, InputError
 from optteach.cover import cp_sat, ilp, search, solve, trees
-from optteach.cover.engines import ENGINES
 from optteach.cover.listing import optimal_covers as list_optimal
 from optteach.cover.problem import Bounds, Cover, positions
 from optteach.cover.reductions import reduce
 from optteach.cover.rows import DONE, FOUND
 from optteach.cover.sparse import Sparse
 from optteach.cover.symmetry import Case, Symmetries
+from optteach.model.engines import ENGINES
 
 
 def cover_of(rows, examples, costs=None):

@@ -11,8 +11,8 @@ from brute.cover import optimal_teaching_sets, rival_rows
 
 import optteach as ot
 from optteach.cover import listing, table
-from optteach.cover.engines import ENGINES
 from optteach.dimensions import teaching
+from optteach.model.engines import ENGINES
 
 TWO_RIVALS = ot.HypothesisClass({"t": [0, 0, 0], "p": [1, 1, 0], "q": [1, 0, 1]}, examples="abc")
 
