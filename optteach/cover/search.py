@@ -1,4 +1,4 @@
-"""The engine `search`: two exact tree searches and a local search, which take turns and share their bounds.
+"""The engine `search`: exact tree searches, elimination and a local search, which take turns and share their bounds.
 
 Turns are measured in work, never in time, so the same input gives the same cover on any machine load.
 """
@@ -11,6 +11,7 @@ import numpy as np
 
 from optteach.cover import bitset, local, symmetry
 from optteach.cover.attempt import NO_RANKS, NO_WORDS, attempt
+from optteach.cover.elimination import PLAN_WORK, Elimination
 from optteach.cover.problem import Bounds, Columns, Cover, positions
 from optteach.cover.rows import DONE, FOUND, NO_COVER, SLICE
 from optteach.cover.sparse import Sparse
@@ -55,11 +56,11 @@ def _descend(tree: Tree, bounds: Bounds, budget: Budget, work: int, ceiling: int
 
 
 class Search:
-    """The three methods on one cover. It can be resumed."""
+    """All methods on one cover. It can be resumed."""
 
     def __init__(self, bounds: Bounds) -> None:
         self._bounds, self._cover = bounds, bounds.cover
-        self._turn, self._wander = FIRST_TURN, FIRST_TURN
+        self._turn, self._wander, self._spent = FIRST_TURN, FIRST_TURN, 0
         self._rung: tuple[int, BitsetTree] | None = None
 
     @property
@@ -82,6 +83,16 @@ class Search:
                     self._search(budget, favoured, turn)
             if turn >= SLICE and self._prefers_bitset():
                 self._climb(budget, turn // 16)
+            self._spent += 2 * turn
+            if not bounds.closed and not budget.stopped:
+                self._eliminate()
+
+    def _eliminate(self) -> None:
+        """Finish by elimination, once the other methods have had as much work as its plan, and then it, needs."""
+        worth_planning = self._spent >= PLAN_WORK * len(self._sparse.columns)
+        if worth_planning and self._elimination and self._spent >= self._elimination.work:
+            self._bounds.offer(self._elimination.solve())
+            self._bounds.prove(self._bounds.upper)
 
     def _prefers_bitset(self) -> bool:
         """Cheap nodes win if there are few columns, or not many and the Lagrangian bound is far off."""
@@ -117,6 +128,10 @@ class Search:
                 ceiling = bounds.lower + (bounds.upper - bounds.lower) // 8
                 self._rung = ceiling, BitsetTree(self._cover, ceiling)
             work = _descend(self._rung[1], bounds, budget, work, self._rung[0])
+
+    @cached_property
+    def _elimination(self) -> Elimination | None:
+        return Elimination.plan(self._cover)
 
     @cached_property
     def _sparse(self) -> Sparse:

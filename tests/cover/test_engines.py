@@ -10,6 +10,7 @@ from brute.cover import optimal_covers
 
 from optteach import Budget, InputError
 from optteach.cover import cp_sat, ilp, search, solve, trees
+from optteach.cover.elimination import Elimination
 from optteach.cover.listing import optimal_covers as list_optimal
 from optteach.cover.problem import Bounds, Cover, positions
 from optteach.cover.reductions import reduce
@@ -107,10 +108,29 @@ def test_trees_prune_no_optimum_and_resume(new_tree):
 
 
 @pytest.mark.parametrize("problem", [random_problem, symmetric_problem])
+def test_elimination_equals_brute_force(problem):
+    for seed in range(300):
+        small, step = problem(seed), 19 if seed % 3 == 0 else 1
+        columns = Elimination.plan(cover_of(*(spread(*small) if step > 1 else small))).solve()
+        assert tuple(sorted(j // step for j in columns)) in optimal_covers(*small)[1]
+
+
+def test_a_long_narrow_cover_is_solved_and_a_wide_one_is_not_planned():
+    rng = random.Random(0)
+    rows = [{i, *rng.sample(range(i + 1, i + 8), 2)} for i in range(150) for _ in range(2)]
+    cover = cover_of(rows, 160, [rng.randint(2, 3) for _ in range(160)])
+    columns, other = Elimination.plan(cover).solve(), solve.solve(cover, Budget(), "cp-sat")
+    assert not cover.missed(columns).any()
+    assert cover.weight(columns) == other.lower == solve.solve(cover, Budget()).upper
+    assert Elimination.plan(cover_of([{a, b} for a in range(30) for b in range(a)], 30)) is None
+
+
+@pytest.mark.parametrize("problem", [random_problem, symmetric_problem])
 def test_bounds_are_true_between_all_turns(problem, monkeypatch):
     """With tiny turns, a small cover meets the climb from below and the symmetry, which only long searches do."""
     for module, name, value in [(search, "FIRST_TURN", 8), (search, "SLICE", 200), (trees, "TRIAL", 100)]:
         monkeypatch.setattr(module, name, value)
+    monkeypatch.setattr(Elimination, "plan", lambda _: None)  # it would end most of these at once
     for seed in range(60):
         cover = cover_of(*problem(seed))
         best, bounds = optimal_covers(*problem(seed))[0] / cover.unit, Bounds(cover, range(cover.examples))
