@@ -229,7 +229,7 @@ def _first_runs() -> Iterator[str]:
     problems = [
         ("Up to 64 examples", 200, 40, 0.5),
         ("More than 64 examples", 200, 100, 0.5),
-        ("A sparse cover, which needs every method", 150, 150, 0.03),
+        ("A sparse cover, which needs both trees", 150, 150, 0.03),
     ]
     yield from _section(
         "First run",

@@ -81,7 +81,7 @@ def _against_plain_search(side: int) -> Iterator[str]:
     yield (
         f"On the {side}×{side} pairs, `ot.adaptive_policy` takes {duration(our_time)} in all, policies included. Plain "
         "memoised iterative deepening in Python, with version spaces as integers and the class listed beforehand, "
-        f"finds the same values in {duration(their_time)}: **{their_time / our_time:,.0f}x** as long."
+        f"finds the same values in {duration(their_time)}: **{their_time / our_time:,.0f}×** as long."
     )
     yield ""
 

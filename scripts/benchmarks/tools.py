@@ -61,8 +61,9 @@ print("\\n", os.waitstatus_to_exitcode(status), time.perf_counter() - began, pea
 
 def duration(seconds: float) -> str:
     """Three digits, in the unit that suits."""
+    seconds = float(f"{seconds:.3g}")
     unit, scale = ("s", 1) if seconds >= 1 else ("ms", 1e3) if seconds >= 1e-3 else ("µs", 1e6)
-    return f"{float(f'{seconds * scale:.3g}'):g} {unit}"
+    return f"{seconds * scale:g} {unit}"
 
 
 def table(headings: Sequence[str], rows: Iterable[Iterable[object]]) -> Iterator[str]:
