@@ -113,7 +113,7 @@ def _refuse_misfits(names: Sequence[str], learner: str | None, engine: str, sche
 
 def _certified(asked: Sequence[str], names: Sequence[str]) -> list[str]:
     """The measures to certify. One that was asked for by name and has no certificate is refused."""
-    from optteach.provers.certificate import CERTIFIABLE, require_certifiable
+    from optteach.certificates.certificate import CERTIFIABLE, require_certifiable
 
     require_certifiable(name for name in asked if name != "all")
     if left_out := [name for name in names if name not in CERTIFIABLE]:

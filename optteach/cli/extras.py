@@ -25,7 +25,7 @@ def write_plot(result: Any, path: Path | None) -> None:
 def write_certificate(results: Sequence["Result"], path: Path | None, budget: Budget) -> None:
     """Certify the results, if a path was given. The command ends as stopped if there is no proof in time."""
     if path:
-        from optteach.provers.certificate import certify
+        from optteach.certificates.certificate import certify
 
         try:
             certify(results, path, time_limit=budget)

@@ -104,7 +104,7 @@ def _remarks(gap: Gap) -> Iterator[str]:
         yield f"the start is hidden, so one sequence must serve {output.some(given, 4) if given else 'every start'}."
     elif len(gap.non_adaptive.instance.starts) != 1:
         yield "both teachers know the start, and the worst start counts for each."
-    if gap.instance.preference.state_independent:
+    if gap.instance.preference.is_global:
         yield f"a {gap.instance.preference.name} learner never gains from adaptivity; try --learner hamming."
     elif gap.instance.target is None:
         yield f"no target was given, so this is the widest gap{' found' * bool(gap.stopped)} for any target."

@@ -47,6 +47,12 @@ start_option = click.option(
 hide_start_option = click.option(
     "--hide-start/--known-start", default=None, help="Whether one sequence must serve every start."
 )
+only_option = click.option(
+    "--only", type=click.Choice(["positive", "negative"]), help="Show only examples that the target labels 1, or 0."
+)
+accept_option = click.option(
+    "--accept", metavar="H", multiple=True, help="Teaching also ends at this hypothesis; repeat it for several."
+)
 costs_option = click.option("--costs", metavar="FILE", help="A cost for each example: lines of `example,cost`.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 engine_option = click.option("--engine", type=click.Choice(ENGINES), default="auto", help="The solver.")
@@ -110,6 +116,8 @@ def load_instance(
     starts: Sequence[str] = (),
     hide_start: bool | None = None,
     costs: str | None = None,
+    only: str | None = None,
+    accept: Sequence[str] = (),
 ) -> "Instance":
     """The file or family, with the options that were given in place of its own learner, starts, target and costs."""
     from optteach.formats.files import load, with_costs
@@ -126,6 +134,8 @@ def load_instance(
         target=None if target is None else find_hypothesis(instance.cls, target),
         start=[find_hypothesis(instance.cls, start) for start in starts] or None,
         hide_start=hide_start,
+        allowed=only,
+        accept=[find_hypothesis(instance.cls, name) for name in accept] or None,
     )
 
 

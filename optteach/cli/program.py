@@ -16,7 +16,10 @@ COMMANDS = {
     "teach": "The best teaching set, policy or sequence for one target.",
     "dimension": "Measures of a whole class: td, rtd, vcd and others.",
     "gap": "The best adaptive teacher beside the best non-adaptive one.",
+    "panel": "The fewest examples that tell all rows or groups apart.",
+    "prove": "Prove a family's bounds for every size.",
     "verify": "Check a certificate.",
+    "checker": "Print the certificate checker as one Python file.",
     "simulate": "Run teachers against simulated learners.",
     "reproduce": "Make every table and figure of the poster.",
     "hunt": "Search for a class that meets a condition.",
@@ -85,7 +88,8 @@ def main() -> None:
     \b
     CLASS is a file (delimited text, .xlsx, .npy, instance JSON or a set cover) or a family:
       threshold:16  two-rec:8  two-rec:1x18  powerset:4  singletons:8  monomials:5  monotone-monomials:5
-      intervals:10  rectangles:4x6  warmuth  chen-cheng-tang  random:100x20,density=0.3,seed=7
+      intervals:10  rectangles:4x6  lattice:6  halfspaces:4  warmuth  chen-cheng-tang
+      random:100x20,density=0.3,seed=7
 
     \b
     Exit status: 0 proved, 1 the answer is no, 2 bad input, 3 stopped early with bounds.

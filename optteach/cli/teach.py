@@ -13,7 +13,7 @@ from optteach.cli.output import count, some
 from optteach.formats.output import whole_file
 from optteach.model.budget import Budget
 from optteach.model.errors import InputError
-from optteach.model.learner import Global
+from optteach.model.learners import Global
 from optteach.model.result import AdaptiveResult, SequenceResult, TeachingSet
 
 POLICY_FORMAT = "optteach-policy/1"

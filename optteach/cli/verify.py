@@ -2,10 +2,10 @@
 
 import click
 
+from optteach.checker.claims import Rejected, verify
 from optteach.cli.options import json_option
 from optteach.cli.output import Exit, note, say, say_json
 from optteach.model.budget import Budget, Stopped
-from optteach.proof.checker import Rejected, verify
 
 
 @click.command()

@@ -9,7 +9,7 @@ from optteach.model.budget import Budget, Progress, TimeLimit, within
 from optteach.model.engines import check_engine
 from optteach.model.errors import unknown_name
 from optteach.model.instance import Instance, as_instance
-from optteach.model.learner import Classical, Global, Preference
+from optteach.model.learners import Classical, Global, Preference
 from optteach.model.result import Dimension
 
 _SAME_WORK = {"td-min": "td", "td-mean": "td", "pbtd": "rtd"}

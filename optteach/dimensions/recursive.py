@@ -19,13 +19,13 @@ import numpy as np
 
 from optteach.cover.problem import Integers
 from optteach.cover.solve import first_work
-from optteach.cover.table import Table, Taught
 from optteach.cover.watch import why_open
 from optteach.dimensions.executors import Spread, spreading
 from optteach.dimensions.witnesses import RecursiveDimension, counted_class
 from optteach.model.bits import pack, to_mask
 from optteach.model.budget import Budget, Progress
 from optteach.model.instance import Instance
+from optteach.sets.table import Table, Taught
 
 NEIGHBOURS = 4
 FEW = 32

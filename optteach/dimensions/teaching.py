@@ -17,8 +17,6 @@ import numpy as np
 from optteach.cover.problem import Integers, plain
 from optteach.cover.rows import NO_COVER
 from optteach.cover.solve import first_work
-from optteach.cover.table import Table, Taught
-from optteach.cover.teaching import ranks_of
 from optteach.cover.watch import why_open
 from optteach.dimensions.executors import spreading, worker_count
 from optteach.model.bits import to_mask
@@ -26,9 +24,11 @@ from optteach.model.budget import Budget, Progress, TimeLimit, within
 from optteach.model.engines import check_engine
 from optteach.model.errors import InputError, unknown_name
 from optteach.model.instance import Instance, as_instance
-from optteach.model.learner import Preference
+from optteach.model.learners import Preference
 from optteach.model.names import Name
 from optteach.model.result import Dimension, Number, by_text, texts
+from optteach.sets.table import Table, Taught
+from optteach.sets.teaching import ranks_of
 
 log = logging.getLogger("optteach")
 

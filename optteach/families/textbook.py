@@ -6,9 +6,10 @@ from itertools import combinations_with_replacement, product
 import numpy as np
 from numpy.typing import NDArray
 
+from optteach.model.game import Ranks
 from optteach.model.hypotheses import HypothesisClass, HypothesisSpace
 from optteach.model.instance import Instance
-from optteach.model.learner import RankedLearner, Ranks
+from optteach.model.learners import RankedLearner
 from optteach.model.names import Name
 
 

@@ -18,10 +18,9 @@ from numpy.typing import NDArray
 from optteach.families.two_rec_sampling import draw_consistent
 from optteach.model.bits import to_words, word_count
 from optteach.model.errors import InputError
-from optteach.model.game import Game
+from optteach.model.game import Game, Learner, Ranks
 from optteach.model.hypotheses import MAX_CELLS, HypothesisClass, HypothesisSpace
 from optteach.model.instance import Instance
-from optteach.model.learner import Learner, Ranks
 from optteach.model.names import Name
 
 if TYPE_CHECKING:
@@ -222,6 +221,7 @@ class TwoRecLearner(Learner):
     """The poster's learner: `TwoRec.sigma`, without going through the class."""
 
     name = "two-rec"
+    stable, reads_shown = True, False
 
     def favourites(self, game: Game, current: Name, shown: int) -> Sequence[Name]:
         if not game.errors(current) & shown:

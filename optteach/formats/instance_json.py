@@ -15,7 +15,7 @@ from optteach.formats.text import check_file_cells
 from optteach.model.errors import InputError, unknown_name
 from optteach.model.hypotheses import UNKNOWN, HypothesisClass, HypothesisSpace, Missing
 from optteach.model.instance import Instance
-from optteach.model.learner import CLASSICAL, NAMED, Global, RankedLearner
+from optteach.model.learners import CLASSICAL, NAMED, Global, RankedLearner
 from optteach.model.names import Name, tell_apart
 from optteach.model.result import exact, texts
 

@@ -6,11 +6,11 @@ from optteach.game.engines import uses_covers
 from optteach.game.expected import expected_policy
 from optteach.game.proposition import cover_policy, cover_sequence
 from optteach.game.search import Search
-from optteach.game.worst import worst_case_policy
+from optteach.game.worst_case import worst_case_policy
 from optteach.model.budget import Budget, TimeLimit, within
 from optteach.model.errors import unknown_name
 from optteach.model.instance import Start, as_instance
-from optteach.model.learner import Preference
+from optteach.model.learners import Preference
 from optteach.model.names import Name
 from optteach.model.result import AdaptiveResult
 

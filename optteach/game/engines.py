@@ -10,7 +10,7 @@ def uses_covers(instance: Instance, engine: str, question: str) -> bool:
     check_engine(engine)
     if instance.costs is not None:
         raise InputError("costs apply to teaching sets only; in a game every example costs one round")
-    if instance.preference.state_independent and question != "expected":
+    if instance.preference.is_global and question != "expected":
         return True
     if engine == "ilp" or (engine == "cp-sat" and question != "non-adaptive"):
         what = "the expected cost" if question == "expected" else f"the {question} teacher of a local learner"

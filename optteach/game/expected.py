@@ -17,12 +17,12 @@ from math import lcm
 
 import numpy as np
 
-from optteach.game.chain import expected_steps
+from optteach.game.markov import expected_steps
 from optteach.game.policies import shared_policy
 from optteach.game.proposition import cover_policy, cover_sequence
 from optteach.game.recursion import Recursive, unrolled
 from optteach.game.search import Search
-from optteach.game.worst import worst_case_policy
+from optteach.game.worst_case import worst_case_policy
 from optteach.model.bits import members, to_mask
 from optteach.model.budget import Budget, Stopped
 from optteach.model.game import Game
@@ -130,7 +130,7 @@ class ExpectedSearch:
     def _state(self, h: Name, shown: int) -> State:
         if (state := self.states.get((h, shown))) is None:
             state = State(h, shown)
-            if self.game.learner.state_independent:  # what it holds makes no difference
+            if self.game.learner.is_global:  # what it holds makes no difference
                 state = self._alike.setdefault(shown, state)
             self.states[h, shown] = state
         return state
@@ -252,7 +252,7 @@ def expected_policy(instance: Instance, budget: Budget) -> AdaptiveResult:
 
 def _stand_in(instance: Instance, budget: Budget) -> tuple[Policy | None, Number | None]:
     """A policy that is found quickly, and its worst case, which its expected cost cannot exceed."""
-    if instance.preference.state_independent:
+    if instance.preference.is_global:
         result = cover_policy(cover_sequence(instance, budget, "auto"))
     else:
         result = worst_case_policy(instance, Search(instance.game, budget), slices=2)

@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from optteach.cover.teaching import teaching_set
 from optteach.game.engines import uses_covers
 from optteach.game.nonadaptive import best_sequence
 from optteach.game.proposition import cover_policy, cover_sequence
 from optteach.game.search import Search
-from optteach.game.worst import worst_case_policy
+from optteach.game.worst_case import worst_case_policy
 from optteach.model.budget import Budget, Progress, Stopped, TimeLimit, within
 from optteach.model.instance import Instance, Start, as_instance
-from optteach.model.learner import Preference
+from optteach.model.learners import Preference
 from optteach.model.names import Name
 from optteach.model.result import AdaptiveResult, GameDimension, Gap, SequenceResult
+from optteach.sets.teaching import teaching_set
 
 
 def gap(
@@ -120,7 +120,7 @@ def _games(
         if not others and instance.cls.size > 1:
             continue
         game = instance.replace(target=target)
-        search = None if instance.preference.state_independent else Search(game.game, budget)
+        search = None if instance.preference.is_global else Search(game.game, budget)
         if instance.hide_start or not others:
             yield game, search, others or [target]
         else:

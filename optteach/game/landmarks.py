@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from optteach.cover.problem import Cover, Solution
 from optteach.cover.solve import solve
-from optteach.game.learners import moves_of
+from optteach.game.moves import moves_of
 from optteach.game.recursion import Recursive, unrolled
 from optteach.game.search import Search
 from optteach.jit.masks import from_array

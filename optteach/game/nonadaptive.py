@@ -15,7 +15,7 @@ from optteach.model.bits import members
 from optteach.model.budget import Budget, TimeLimit, within
 from optteach.model.game import Game
 from optteach.model.instance import Instance, Start, as_instance
-from optteach.model.learner import Preference
+from optteach.model.learners import Preference
 from optteach.model.names import Name
 from optteach.model.result import SequenceResult
 

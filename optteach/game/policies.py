@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from optteach.cover.greedy import greedy_order
 from optteach.game.recursion import Recursive, unrolled
 from optteach.game.search import Search
 from optteach.model.hypotheses import HypothesisClass
 from optteach.model.instance import Instance
 from optteach.model.names import Name
 from optteach.model.policy import Node, Policy
+from optteach.sets.greedy import greedy_order
 
 
 class Plan(NamedTuple):
@@ -82,7 +82,7 @@ def blind_nodes(instance: Instance, examples: Sequence[Name], first: int = 0) ->
     game, nodes, shown = instance.game, [], 0
     for i, example in enumerate(examples, first + 1):
         shown |= instance.mask([example])
-        if game.learner.state_independent:
+        if game.learner.is_global:
             replies = game.favourites(game.target, shown)
         else:
             replies = [game.cls.listed().hypotheses[g] for g in game.consistent(shown).tolist()]

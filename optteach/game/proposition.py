@@ -4,12 +4,12 @@ Until its rivals are all removed, such a learner can pick one of them, wherever 
 both teachers show a smallest teaching set. One round passes even if that set is empty.
 """
 
-from optteach.cover.teaching import teaching_set
 from optteach.game.policies import blind_nodes, shared_policy
 from optteach.model.budget import Budget
 from optteach.model.instance import Instance
 from optteach.model.names import Name
 from optteach.model.result import AdaptiveResult, SequenceResult
+from optteach.sets.teaching import teaching_set
 
 
 def cover_sequence(instance: Instance, budget: Budget, engine: str) -> SequenceResult:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from optteach.game import minimax, tables
-from optteach.game.learners import moves_of
+from optteach.game.moves import moves_of
 from optteach.jit.masks import from_array, to_array
 from optteach.jit.moves import NOT_READY
 from optteach.model.budget import Budget, Stopped

@@ -30,7 +30,7 @@ from optteach.model.budget import Budget, Stopped, TimeLimit, within
 from optteach.model.errors import InputError, unknown_name
 from optteach.model.hypotheses import HypothesisClass
 from optteach.model.instance import Instance
-from optteach.model.learner import NAMED
+from optteach.model.learners import NAMED
 from optteach.model.result import Number, exact
 
 log = logging.getLogger("optteach")

@@ -1,7 +1,21 @@
-"""The rules of one teaching game, on masks of examples."""
+"""The rules of one teaching game, and the contract between a learner and the solvers.
 
-from collections.abc import Sequence
+After each example the learner moves from `h` to one of its favourites in the version space. A solver may assume only
+what the learner declares. Each line of this table implies those above it:
+
+| Declaration | What is then true | What it allows |
+| --- | --- | --- |
+| none | The favourites follow from `h` and the examples shown | Search on the states (`h`, examples shown) |
+| `reads_shown = False` | They follow from `h` and the version space | Search on the states (`h`, version space) |
+| `stable` | They stay the favourites for as long as any of them fits | Facts, landmarks and merged histories |
+| `ranked` | `ranks` lists the whole of `σ(·; h)` | Compiled moves |
+| `is_global` | σ is the same from every `h` | Teaching sets in place of games |
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,31 +23,104 @@ from numpy.typing import NDArray
 from optteach.model.bits import pack, to_mask, to_words
 from optteach.model.errors import InputError
 from optteach.model.hypotheses import HypothesisClass, HypothesisSpace
-from optteach.model.learner import Learner
 from optteach.model.names import Name
+from optteach.model.stability import Answers
+
+Ranks: TypeAlias = NDArray[np.int64]
+
+
+class Learner(ABC):
+    """A learner of your own. It needs no table of σ and no list of the class.
+
+    Write `favourites`. Nothing is assumed about it, unless the subclass sets `stable = True`.
+
+    Examples
+    --------
+    >>> class Lowest(Learner):
+    ...     stable = True
+    ...
+    ...     def favourites(self, game, current, shown):
+    ...         return [min(h for h in game.cls.hypotheses if not game.errors(h) & shown)]
+    """
+
+    name = "local"
+    stable = False
+    """Whether a favourite stays one, and nothing new becomes one, in any smaller version space that still holds it.
+
+    That is true of every σ that depends on the two hypotheses alone, and it allows a far quicker search.
+    """
+    reads_shown = True
+    ranked = False
+    is_global = False
+    global_ranks: Ranks | None = None
+    """The order of a global learner; None if it likes all hypotheses alike. Read it only under `is_global`."""
+    built_in = True
+
+    def __init_subclass__(cls) -> None:
+        """A user's own rule inherits no promise, and can make only the one that its answers are checked against."""
+        cls.built_in = cls.__module__.startswith("optteach.")
+        if not cls.built_in:
+            cls.is_global = False
+            if "favourites" in vars(cls):
+                cls.stable, cls.reads_shown, cls.ranked = vars(cls).get("stable", False), True, False
+                cls.compiled = vars(cls).get("compiled", Learner.compiled)  # type: ignore[method-assign]
+
+    def __repr__(self) -> str:
+        return f"<{self.name} learner>"
+
+    @abstractmethod
+    def favourites(self, game: "Game", current: Name, shown: int) -> Sequence[Name]:
+        """Every hypothesis that the learner may move to from `current`, in a repeatable order.
+
+        `shown` is a mask of examples, and the version space is every `h` with `game.errors(h) & shown == 0`. The same
+        arguments must always give the same answer.
+        """
+
+    def ranks(self, cls: HypothesisSpace, current: int) -> Ranks:
+        """Integers in the order of `σ(·; current)`, one for each position in the listed class. Few callers need it."""
+        raise InputError("this needs the learner's whole preference, and the learner gives only its favourites")
+
+    def compiled(self, game: "Game") -> Any:
+        """A stable learner's rule as `optteach.jit.moves.Moves`, or None. It spares the search its calls to Python."""
+        return None
 
 
 class Game:
-    """A class, a learner and a target. Hypotheses are names; a set of examples is a mask of their positions."""
+    """A class, a learner and a target. Hypotheses are names; a set of examples is a mask of their positions.
 
-    def __init__(self, cls: HypothesisSpace, learner: Learner, target: Name) -> None:
+    Attributes
+    ----------
+    cls, learner, target
+        The class, the learner and the target's name.
+    errors : callable
+        Gives the mask of the examples on which a hypothesis differs from the target.
+    everything, allowed : int
+        The masks of all examples, and of those that the teacher may show.
+    accepted : frozenset
+        The hypotheses at which teaching ends. The target is one.
+    """
+
+    def __init__(
+        self,
+        cls: HypothesisSpace,
+        learner: Learner,
+        target: Name,
+        allowed: int | None = None,
+        accepted: Iterable[Name] = (),
+    ) -> None:
         if isinstance(cls, HypothesisClass):
             cls.require_known("a teaching game")
         self.cls, self.learner, self.target = cls, learner, target
-        self._foreign = not type(learner).__module__.startswith("optteach.")
         self.everything = (1 << len(cls.examples)) - 1
+        self.allowed = self.everything if allowed is None else allowed
+        self.accepted = frozenset((target, *accepted))
         self.errors = lru_cache(maxsize=1 << 20)(self._errors)
-        """The examples on which a hypothesis differs from the target."""
+        self._answers = Answers(type(learner).__name__, cls.examples, self.errors, learner.stable)
 
     def favourites(self, current: Name, shown: int) -> Sequence[Name]:
         """Where the learner may move from `current`, once all of `shown` has been shown."""
         found = self.learner.favourites(self, current, shown)
-        if self._foreign and (len(set(found)) < max(1, len(found)) or any(self.errors(h) & shown for h in found)):
-            raise InputError(
-                f"from {current!r} the learner's favourites are {list(found)[:5]!r}; they must be one or more distinct "
-                "hypotheses that agree with every example shown"
-            )
-        return found
+        return found if self.learner.built_in else self._answers.checked(current, shown, found, self.cls.resolve)
 
     def consistent(self, shown: int) -> NDArray[np.intp]:
         """The version space, as positions in the listed class."""
@@ -41,6 +128,16 @@ class Game:
         if table.shape[1] == 1:
             return (table[:, 0] & np.uint64(shown) == 0).nonzero()[0]  # type: ignore[no-any-return]
         return np.flatnonzero(~(table & to_words(shown, table.shape[1])).any(axis=1))
+
+    def closure(self, shown: int) -> int:
+        """The largest mask that the learner cannot tell from `shown`, so that such histories can share one state.
+
+        Unless the learner reads `shown` itself, that adds every example which leaves the version space as it is.
+        """
+        if not isinstance(self.cls, HypothesisClass) or (self.learner.reads_shown and not self.learner.stable):
+            return shown
+        disputed = np.bitwise_or.reduce(self.error_table[self.consistent(shown)])
+        return self.everything & ~to_mask(disputed)
 
     @cached_property
     def error_table(self) -> NDArray[np.uint64]:

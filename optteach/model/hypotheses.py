@@ -68,6 +68,11 @@ class HypothesisSpace(ABC):
         """The label that a hypothesis gives an example."""
         return self.row(hypothesis).item(self.column(example))
 
+    def labelled(self, hypothesis: Name, positive: bool) -> int:
+        """The mask of the examples that a hypothesis labels 1, or of those that it labels 0."""
+        row = np.asarray(self.row(hypothesis))
+        return to_mask(pack(np.array([_is_positive(label) == positive for label in row.tolist()], np.bool_)))
+
     def column(self, example: Name) -> int:
         """The position of an example."""
         try:
@@ -193,6 +198,13 @@ class HypothesisClass(HypothesisSpace):
 
     def __repr__(self) -> str:
         return f"<HypothesisClass of {self.size} hypotheses on {len(self.examples)} examples>"
+
+
+def _is_positive(label: Any) -> bool:
+    word = label.casefold() if isinstance(label, str) else label
+    if word not in (0, 1, "0", "1", "no", "yes", "false", "true"):
+        raise InputError(f"positive and negative examples need the labels 1 and 0, or yes and no, not {label!r}")
+    return word in (1, "1", "yes", "true")
 
 
 def _cells(table: Any) -> tuple[NDArray[Any], Iterable[Name] | None, Iterable[Name] | None]:

@@ -9,20 +9,47 @@ from typing import Any, TypeAlias
 
 from optteach.model.bits import mask_of, members
 from optteach.model.errors import InputError
-from optteach.model.game import Game
+from optteach.model.game import Game, Learner
 from optteach.model.hypotheses import HypothesisClass, HypothesisSpace
-from optteach.model.learner import Learner, Preference, as_learner
+from optteach.model.learners import Preference, as_learner
 from optteach.model.names import Name
 
 Costs: TypeAlias = Iterable[Any] | Mapping[Any, Any]
 Start: TypeAlias = Name | list[Any]
+Allowed: TypeAlias = str | Iterable[Any]
 
 MAX_COST_DIGITS = 1000
 
 
 @dataclass(frozen=True, init=False, eq=False)
 class Instance:
-    """A class with its learner, and optionally starts, a target and a cost for each example."""
+    """A frozen teaching problem: a class with its learner, and whatever else a question needs.
+
+    Parameters
+    ----------
+    cls : table, HypothesisClass or HypothesisSpace
+    preference : optional
+        Lower is better. A list or mapping gives one global order. A matrix `[current][candidate]` gives a local one,
+        and so does a function of `(current, candidate)`, or one of `current` alone that returns the whole row. A
+        function of `(current, candidate, version_space)` also sees a frozenset of the names that still fit. It may
+        also be "classical" (the default), "hamming" or a `Learner`.
+    start : name or list of names, optional
+        With none, the learner may start anywhere.
+    target : name, optional
+    costs : list or mapping, optional
+        One for each example, for teaching sets. The float 0.1 counts as one tenth.
+    hide_start : bool
+        Whether one sequence must serve every start.
+    allowed : "positive", "negative" or a collection of examples, optional
+        The examples that the teacher may show.
+    accept : name or list of names, optional
+        Further hypotheses at which teaching ends.
+
+    Examples
+    --------
+    >>> Instance(["00", "10", "11"], "hamming", start=2, target=0).favourites(2, shown=[1])
+    [1]
+    """
 
     cls: HypothesisSpace
     preference: Learner
@@ -34,6 +61,10 @@ class Instance:
     """Whether one sequence must serve every start."""
     name: str | None
     """The family or file that this came from."""
+    allowed: str | tuple[Name, ...] | None
+    """None if every example is."""
+    accept: tuple[Name, ...]
+    """The hypotheses that were given as accepted. The target is accepted in any case."""
 
     def __init__(
         self,
@@ -44,6 +75,8 @@ class Instance:
         costs: Costs | None = None,
         hide_start: bool = False,
         name: str | None = None,
+        allowed: Allowed | None = None,
+        accept: Start | None = None,
     ) -> None:
         cls = cls if isinstance(cls, (HypothesisClass, HypothesisSpace)) else HypothesisClass(cls)
         if isinstance(start, list) and not start:
@@ -57,6 +90,8 @@ class Instance:
             costs=None if costs is None else _exact_costs(cls, costs),
             hide_start=bool(hide_start),
             name=name,
+            allowed=None if allowed is None else _allowed(cls, allowed),
+            accept=() if accept is None else tuple(dict.fromkeys(map(cls.resolve, _several(cls, accept)))),
         )
 
     @property
@@ -71,10 +106,11 @@ class Instance:
 
     def replace(self, **changes: Any) -> "Instance":
         """A copy with some of the constructor's arguments changed. None removes one."""
-        own = {
-            key: getattr(self, key) for key in ("cls", "preference", "start", "target", "costs", "hide_start", "name")
-        }
-        return Instance(**(own | changes))
+        return Instance(**(self._arguments() | changes))
+
+    def _arguments(self) -> dict[str, Any]:
+        keys = ("cls", "preference", "start", "target", "costs", "hide_start", "name", "allowed")
+        return {key: getattr(self, key) for key in keys} | {"accept": list(self.accept)}
 
     def require_target(self) -> Name:
         """The target, for a question that needs one."""
@@ -87,7 +123,16 @@ class Instance:
     @cached_property
     def game(self) -> Game:
         """The same rules on masks, for solvers."""
-        return Game(self.cls, self.preference, self.require_target())
+        return Game(self.cls, self.preference, self.require_target(), self.allowed_mask(), self.accept)
+
+    def allowed_mask(self, target: Name | None = None) -> int:
+        """The examples that may be shown to teach a target; by default the instance's own."""
+        everything = (1 << len(self.cls.examples)) - 1
+        if self.allowed is None:
+            return everything
+        if not isinstance(self.allowed, str):
+            return self.mask(self.allowed)
+        return self.cls.labelled(self.require_target() if target is None else target, self.allowed == "positive")
 
     def mask(self, examples: Iterable[Name]) -> int:
         """Examples as a mask."""
@@ -110,7 +155,7 @@ class Instance:
         return list(self.game.favourites(self.cls.resolve(current), self.mask(shown)))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Instance, (self.cls, self.preference, self.start, self.target, self.costs, self.hide_start, self.name)
+        return Instance, tuple(self._arguments().values())
 
 
 def as_instance(source: Any, **overrides: Any) -> Instance:
@@ -121,6 +166,21 @@ def as_instance(source: Any, **overrides: Any) -> Instance:
     if isinstance(source, str):
         raise InputError(f"this takes a class or an instance; get one with optteach.load({source!r})")
     return Instance(source, **overrides)
+
+
+def _allowed(cls: HypothesisSpace, allowed: Allowed) -> str | tuple[Name, ...]:
+    if isinstance(allowed, str) and allowed in ("positive", "negative"):
+        return allowed
+    if isinstance(allowed, str) or not isinstance(allowed, Iterable):
+        raise InputError(f"the allowed examples are 'positive', 'negative' or a list of examples, not {allowed!r}")
+    return tuple(cls.examples[j] for j in sorted(set(map(cls.column, allowed))))
+
+
+def _several(cls: HypothesisSpace, given: Any) -> Iterable[Name]:
+    """One name or a collection of them. A tuple or a set is one name only if the class has that name."""
+    if isinstance(given, tuple | frozenset):
+        return [given] if not isinstance(cls, HypothesisClass) or given in cls.names else given
+    return given if isinstance(given, Iterable) and not isinstance(given, str | bytes) else [given]
 
 
 def exact_cost(value: Any, place: str) -> Fraction:

@@ -11,7 +11,7 @@ from optteach.families.two_rec import TwoRec
 from optteach.model.budget import Budget
 from optteach.model.errors import InputError
 from optteach.model.instance import Instance
-from optteach.model.learner import Global
+from optteach.model.learners import Global
 from optteach.model.policy import Policy
 from optteach.model.result import AdaptiveResult, Dimension, Gap, Result, SequenceResult, TeachingSet
 from optteach.plots import charts, grids, trees

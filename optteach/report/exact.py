@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from random import Random
 
-from optteach.cover.teaching import teaching_set
+from optteach.certificates.certificate import certify
 from optteach.dimensions.measures import dimension
 from optteach.families.two_rec import TwoRec, two_rec
 from optteach.formats.files import load
@@ -14,10 +14,10 @@ from optteach.model.hypotheses import HypothesisClass
 from optteach.model.instance import Instance
 from optteach.plots.charts import Point, curves
 from optteach.plots.figures import plot
-from optteach.provers.certificate import certify
 from optteach.report.growth import at_most, best_order
 from optteach.report.page import Block, Download, Image, Table
 from optteach.report.plan import Plan, claim, optimum
+from optteach.sets.teaching import teaching_set
 from optteach.teachers.catalogue import teacher
 from optteach.teachers.evaluation import evaluate
 from optteach.teachers.passive import passive_learning

@@ -58,7 +58,7 @@ def _shuffled(examples: tuple[Name, ...], rng: Random) -> tuple[Name, ...]:
 
 def _minimum_set(instance: Instance) -> tuple[Name, ...]:
     """A smallest set that leaves only the target, whatever the learner prefers."""
-    from optteach.cover.teaching import teaching_set
+    from optteach.sets.teaching import teaching_set
 
     known, target = _teaching_sets.setdefault(instance.cls, {}), instance.require_target()
     if target not in known:

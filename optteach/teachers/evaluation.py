@@ -19,7 +19,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from optteach.model.budget import Budget, Stopped, TimeLimit, within
 from optteach.model.errors import InputError
 from optteach.model.instance import Instance, Start, as_instance
-from optteach.model.learner import Preference
+from optteach.model.learners import Preference
 from optteach.model.names import Name
 from optteach.model.result import Result, exact
 from optteach.teachers.protocol import Lesson, Teacher, Tutor, engage, on_budget
@@ -147,7 +147,7 @@ class _Explorer:
     def __init__(self, tutor: Tutor, budget: Budget, patience: int, max_moves: int) -> None:
         self.tutor, self.budget, self.patience, self.moves_left = tutor, budget, patience, max_moves
         self.instance, self.game = tutor.instance, tutor.instance.game
-        self.local = not self.instance.preference.state_independent
+        self.local = not self.instance.preference.is_global
         self.replies: dict[tuple[Name, int], tuple[Name, ...]] = {}
         self.distinct_replies: dict[tuple[Name, ...], tuple[Name, ...]] = {}
         self.round_after: dict[Hashable, _Round] = {}
@@ -291,7 +291,7 @@ class _Explorer:
         return tuple(path)
 
     def _expected(self, firsts: Sequence[_Round]) -> Fraction | None:
-        from optteach.game.chain import expected_steps
+        from optteach.game.markov import expected_steps
 
         budget = Budget(CHAIN_SECONDS, self.budget) if self.budget.remaining == inf else self.budget
         steps = expected_steps({this: this.successors for this in self.rounds.values()}, budget)

@@ -6,15 +6,16 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from optteach.cover.greedy import greedy_order
-from optteach.cover.greedy import rivals as rivals
 from optteach.families.two_rec import TwoRec, TwoRecLearner
 from optteach.model.budget import Budget, Stopped
 from optteach.model.errors import InputError
+from optteach.model.game import Ranks
 from optteach.model.instance import Instance
-from optteach.model.learner import RankedLearner, Ranks
+from optteach.model.learners import RankedLearner
 from optteach.model.names import Name
 from optteach.model.result import AdaptiveResult, Result, SequenceResult
+from optteach.sets.greedy import greedy_order
+from optteach.sets.greedy import rivals as rivals
 from optteach.teachers.protocol import Memoryless, Prepared, Teacher, running_budget
 
 R = TypeVar("R", bound=Result)
@@ -47,7 +48,7 @@ def greedy(instance: Instance, current: Name, shown: tuple[Name, ...]) -> Name:
     ranks = _ranks(instance, cls.index(current), alive, budget)[:, None]
     replies = survives & (ranks == np.where(survives, ranks, ranks.max()).min(axis=0))
     replies[target] = False
-    if instance.preference.state_independent:
+    if instance.preference.is_global:
         scores = (survives & (ranks <= ranks[target])).sum(axis=0) * replies.any(axis=0)
     else:
         scores = np.zeros(len(cls.examples), np.int64)

@@ -17,7 +17,7 @@ from optteach.model.budget import Budget, Progress, Stopped, TimeLimit, within
 from optteach.model.errors import InputError, unknown_name
 from optteach.model.game import Game
 from optteach.model.instance import Instance, Start, as_instance
-from optteach.model.learner import Classical, Preference
+from optteach.model.learners import Classical, Preference
 from optteach.model.names import Name, tell_apart
 from optteach.teachers import catalogue
 from optteach.teachers.evaluation import Step

@@ -11,13 +11,13 @@ from fractions import Fraction
 from numbers import Rational, Real
 from typing import Any, Literal, TypeAlias, get_args
 
-from optteach.cover.greedy import rivals
 from optteach.model.budget import Budget, Stopped, TimeLimit, within
 from optteach.model.errors import InputError, unknown_name
 from optteach.model.instance import Instance, Start, as_instance
-from optteach.model.learner import Preference
+from optteach.model.learners import Preference
 from optteach.model.names import Name
 from optteach.model.result import Number, TeachingSet
+from optteach.sets.greedy import rivals
 from optteach.teachers.evaluation import PATIENCE, Evaluation, evaluate
 from optteach.teachers.protocol import Prepared, Solved, Teacher, in_order, is_adaptive, on_budget
 from optteach.testing.failures import Counterexample, Undecided, counterexample, listing, optimum_lines, path_lines
@@ -191,7 +191,7 @@ def _try_set(teacher: Teacher, instance: Instance) -> _Trial | Counterexample:
 
 def _solve(instance: Instance, kind: Kind, objective: Objective, budget: Budget) -> Solved:
     if kind == "set":
-        from optteach.cover.teaching import teaching_set
+        from optteach.sets.teaching import teaching_set
 
         return teaching_set(instance, time_limit=budget)
     if kind == "adaptive":

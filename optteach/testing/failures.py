@@ -8,7 +8,7 @@ from optteach.formats.instance_json import to_dict
 from optteach.model.errors import InputError
 from optteach.model.hypotheses import HypothesisClass
 from optteach.model.instance import Instance
-from optteach.model.learner import Global, RankedLearner
+from optteach.model.learners import Global, RankedLearner
 from optteach.model.names import Name
 from optteach.model.result import AdaptiveResult
 from optteach.teachers.evaluation import Evaluation

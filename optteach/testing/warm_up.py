@@ -6,10 +6,10 @@ first solve in a process imports numba and loads or compiles kernels, so it must
 
 from functools import cache
 
-from optteach.cover.teaching import teaching_set
 from optteach.game.adaptive import adaptive_policy
 from optteach.game.nonadaptive import nonadaptive_sequence
 from optteach.model.instance import Instance
+from optteach.sets.teaching import teaching_set
 from optteach.teachers.evaluation import evaluate
 from optteach.teachers.protocol import Memoryless
 

@@ -15,7 +15,7 @@ from tools import duration, python, table, timed
 
 import optteach as ot
 from optteach.cover.problem import positions
-from optteach.cover.teaching import teaching_cover
+from optteach.sets.teaching import teaching_cover
 
 SHAPES = [(100, 20), (200, 40), (500, 48), (1000, 30), (2000, 48)]
 DENSITIES = [0.5, 0.3, 0.15]

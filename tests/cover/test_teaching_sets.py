@@ -10,9 +10,10 @@ import pytest
 from brute.cover import optimal_teaching_sets, rival_rows
 
 import optteach as ot
-from optteach.cover import listing, table
+from optteach.cover import listing
 from optteach.dimensions import teaching
 from optteach.model.engines import ENGINES
+from optteach.sets import table
 
 TWO_RIVALS = ot.HypothesisClass({"t": [0, 0, 0], "p": [1, 1, 0], "q": [1, 0, 1]}, examples="abc")
 

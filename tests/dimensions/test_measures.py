@@ -54,7 +54,7 @@ def test_rtd_when_neighbours_are_tried_first(monkeypatch):
 
 def test_rtd_with_an_index_and_every_round_on_the_workers(monkeypatch):
     monkeypatch.setattr(recursive, "SMALL", 0)
-    monkeypatch.setattr("optteach.cover.table.INDEXED_FROM", 2)
+    monkeypatch.setattr("optteach.sets.table.INDEXED_FROM", 2)
     for rows in classes(8, 60, 30, 6):
         result = ot.dimension(rows, "rtd", workers=3)
         assert result.value == brute.rtd(rows) and result.plan == ot.dimension(rows, "rtd", workers=1).plan

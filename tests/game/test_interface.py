@@ -12,7 +12,7 @@ from countdown import Countdown
 
 import optteach as ot
 from optteach.families.two_rec import two_rec
-from optteach.game.chain import expected_steps
+from optteach.game.markov import expected_steps
 from optteach.game.policies import shared_policy
 from optteach.model.policy import Node
 

@@ -106,14 +106,14 @@ def test_the_proposition_holds_in_the_game_search():
         size = max(1, brute.cover(game, [h for h in range(1, len(order)) if order[h] <= order[0]])) if start else 0
         for preference, by_covers in (([order] * len(order), False), (order, True)):
             instance = ot.Instance(game.rows, preference, start, 0)
-            assert instance.preference.state_independent == by_covers
+            assert instance.preference.is_global == by_covers
             both = ot.gap(instance)
             assert both.adaptive.value == both.non_adaptive.value == size
             assert brute.worst_of(game, both.adaptive.policy, start) == size
             assert brute.teaches(game, [start], both.non_adaptive.examples)
 
 
-def test_expected_for_state_independent_learners():
+def test_expected_for_is_global_learners():
     for game, _ in games(45, 60, most_rows=6):
         order, start = list(game.sigma[-1]), len(game.rows) - 1
         game = brute.plain(game.rows, [order] * len(order), 0)

@@ -9,7 +9,8 @@ from brute import game as brute
 
 import optteach as ot
 from optteach.families.two_rec import two_rec
-from optteach.game import learners, search, tables
+from optteach.game import moves as learners
+from optteach.game import search, tables
 from optteach.game.landmarks import hitting_set, landmarks
 from optteach.game.search import Search
 from optteach.jit.masks import from_array

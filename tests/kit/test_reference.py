@@ -5,7 +5,7 @@ from brute.kit import plain
 from hypothesis import given, settings
 
 import optteach as ot
-from optteach.cover.greedy import greedy_order, rivals
+from optteach.sets.greedy import greedy_order, rivals
 from optteach.teachers.protocol import begin, on_budget, running_budget
 from optteach.teachers.reference import (
     REFERENCE,

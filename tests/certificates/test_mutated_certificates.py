@@ -7,7 +7,7 @@ import pytest
 from brute.proof import is_true
 
 import optteach as ot
-from optteach.proof.checker import GAMES, RECURSIVE, SETS
+from optteach.checker.claims import GAMES, RECURSIVE, SETS
 
 KEYWORDS = [
     [*SETS, *RECURSIVE, *GAMES],

@@ -10,7 +10,7 @@ from optteach.model.bits import members
 from optteach.model.errors import InputError
 from optteach.model.hypotheses import HypothesisClass
 from optteach.model.instance import Instance
-from optteach.model.learner import CLASSICAL, NAMED, Global, RankedLearner
+from optteach.model.learners import CLASSICAL, NAMED, Global, RankedLearner
 from optteach.model.names import Name, tell_apart
 from optteach.model.result import exact, texts
 

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from optteach.game.chain import expected_steps
+from optteach.certificates.statement import Statement
 from optteach.game.expected import ExpectedSearch, expected_values
+from optteach.game.markov import expected_steps
 from optteach.model.budget import Budget
 from optteach.model.game import Game
 from optteach.model.names import Name
 from optteach.model.policy import Policy
 from optteach.model.result import Number, exact
-from optteach.provers.statement import Statement
 
 State = tuple[Name, int]
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 
 from optteach.model.instance import Instance
-from optteach.model.learner import Global
+from optteach.model.learners import Global
 from optteach.model.names import Name
 
 

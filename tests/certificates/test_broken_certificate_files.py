@@ -3,12 +3,12 @@
 import pytest
 
 import optteach as ot
-from optteach.proof import reading
+from optteach.checker import reading
 
 
 def test_a_step_with_too_many_hypotheses(monkeypatch):
     valid = ot.certify(ot.gap(ot.load("two-rec:3")))
-    monkeypatch.setattr("optteach.proof.families.MAX_CANDIDATES", 3)
+    monkeypatch.setattr("optteach.checker.families.MAX_CANDIDATES", 3)
     with pytest.raises(reading.TooLarge, match="too many hypotheses"):
         ot.verify(valid)
 

@@ -10,13 +10,13 @@ import pytest
 from brute.proof import is_true
 
 import optteach as ot
+from optteach.certificates import branching, graphs
+from optteach.certificates import certificate as writing
+from optteach.certificates.expected import equations
+from optteach.certificates.statement import Statement
+from optteach.checker.games import Game
+from optteach.checker.problems import Table
 from optteach.model.policy import Node
-from optteach.proof.games import Game
-from optteach.proof.problems import Table
-from optteach.provers import branching, graphs
-from optteach.provers import certificate as writing
-from optteach.provers.expected import equations
-from optteach.provers.statement import Statement
 
 
 class Points(ot.HypothesisSpace):

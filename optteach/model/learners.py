@@ -1,59 +1,32 @@
-"""Learners: where a learner may move, given what it holds and what it was shown.
+"""The built-in learners, and the ways to write a preference.
 
 After each example the learner moves from `h` to any member of the version space with the lowest `σ(h'; h)`.
 """
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+import inspect
+from collections.abc import Callable, Mapping, Sequence, Sized
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias
+from itertools import pairwise
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from optteach.model.errors import InputError, unknown_name
+from optteach.model.game import Game, Learner, Ranks
 from optteach.model.hypotheses import HypothesisClass, HypothesisSpace
 from optteach.model.names import Name
 
-if TYPE_CHECKING:
-    from optteach.jit.moves import Moves
-    from optteach.model.game import Game
-
-Ranks: TypeAlias = NDArray[np.int64]
-Preference: TypeAlias = "Learner | str | Sequence[Any] | NDArray[Any] | Mapping[Any, Any] | Callable[[Any, Any], Any]"
-
-
-class Learner(ABC):
-    """What solvers and simulation know of a learner. It needs no table of σ and no list of the class."""
-
-    name = "local"
-    state_independent = False
-    """Whether σ is the same from every hypothesis."""
-
-    def __repr__(self) -> str:
-        return f"<{self.name} learner>"
-
-    @abstractmethod
-    def favourites(self, game: "Game", current: Name, shown: int) -> Sequence[Name]:
-        """Every member of the version space with the lowest σ from `current`, in a repeatable order.
-
-        `shown` is a mask of examples, and the version space is every `h` with `game.errors(h) & shown == 0`.
-        σ may depend on the two hypotheses only: never on the target or on what was shown.
-        """
-
-    def ranks(self, cls: HypothesisSpace, current: int) -> Ranks:
-        """Integers in the order of `σ(·; current)`, one for each position in the listed class. Few callers need it."""
-        raise InputError("this needs the learner's whole preference, and the learner gives only its favourites")
-
-    def compiled(self, game: "Game") -> "Moves | None":
-        """The same rule in compiled form, if the learner has one. The game search is then spared calls to Python."""
-        return None
+Preference: TypeAlias = Learner | str | Sequence[Any] | NDArray[Any] | Mapping[Any, Any] | Callable[..., Any]
 
 
 class RankedLearner(Learner):
     """A learner on a listed class, given by its `ranks`."""
 
-    def favourites(self, game: "Game", current: Name, shown: int) -> Sequence[Name]:
+    stable = ranked = True
+    reads_shown = False
+
+    def favourites(self, game: Game, current: Name, shown: int) -> Sequence[Name]:
         cls = game.cls.listed()
         alive = game.consistent(shown)
         ranks = self.ranks(cls, cls.index(current))[alive]
@@ -64,7 +37,7 @@ class Classical(RankedLearner):
     """Picks any consistent hypothesis."""
 
     name = "classical"
-    state_independent = True
+    is_global = True
 
     def ranks(self, cls: HypothesisSpace, current: int) -> Ranks:
         return np.zeros(cls.size, np.int64)
@@ -84,10 +57,10 @@ class Global(RankedLearner):
     """Has one order, whatever it holds."""
 
     name = "global"
-    state_independent = True
+    is_global = True
 
     def __init__(self, cls: HypothesisClass, values: Sequence[Any]) -> None:
-        self.order = _ranks(cls, values, "the preference")
+        self.order = self.global_ranks = _ranks(cls, values, "the preference")
 
     def ranks(self, cls: HypothesisSpace, current: int) -> Ranks:
         return self.order
@@ -114,6 +87,23 @@ class Local(RankedLearner):
         return self._known[current]
 
 
+class SeesVersionSpace(Learner):
+    """Has `σ(current, candidate, version_space)`, where the version space is a frozenset of names."""
+
+    name = "version-space"
+    reads_shown = False
+
+    def __init__(self, sigma: Callable[[Any, Any, frozenset[Any]], Any]) -> None:
+        self.sigma = sigma
+
+    def favourites(self, game: Game, current: Name, shown: int) -> Sequence[Name]:
+        hypotheses = game.cls.listed().hypotheses
+        alive = [hypotheses[i] for i in game.consistent(shown).tolist()]
+        space = frozenset(alive)
+        ranks = _exact_ranks([self.sigma(current, h, space) for h in alive], alive, f"the preference from {current!r}")
+        return [alive[i] for i in np.flatnonzero(ranks == 0).tolist()]
+
+
 CLASSICAL = Classical()
 NAMED: Mapping[str, Learner] = {"classical": CLASSICAL, "hamming": Hamming()}
 
@@ -130,11 +120,12 @@ def as_learner(cls: HypothesisSpace, preference: "Preference | None") -> Learner
         return NAMED[preference]
     table = cls.listed()
     if callable(preference):
-        return Local(partial(_row_of, table, preference))
+        return _from_function(table, preference)
     if isinstance(preference, Mapping):
         return Global(table, _by_name(table, preference))
     if hasattr(preference, "to_numpy"):  # pandas: go by the names, whatever their order
-        named = _by_name(table, dict(getattr(preference, "T").items()))  # noqa: B009
+        # As objects, since columns of mixed types would otherwise go through floats, which merges large integers.
+        named = _by_name(table, dict(getattr(preference, "astype")(object).T.items()))  # noqa: B009
         values = [_by_name(table, dict(row.items())) if hasattr(row, "to_numpy") else row for row in named]
     elif isinstance(preference, Sequence | np.ndarray) and np.iterable(preference):
         values = list(preference)
@@ -143,6 +134,27 @@ def as_learner(cls: HypothesisSpace, preference: "Preference | None") -> Learner
     # Tuples that compare are values of a global preference, unless they form a square.
     is_row = [isinstance(v, list | np.ndarray) or (isinstance(v, tuple) and len(v) == len(values)) for v in values]
     return _from_matrix(table, values) if values and all(is_row) else Global(table, values)
+
+
+def _from_function(cls: HypothesisClass, sigma: Callable[..., Any]) -> Learner:
+    """A function of `(current, candidate)`, of these and the version space, or of `current` alone for a whole row."""
+    if _takes(sigma, 2):
+        return Local(partial(_row_of, cls, sigma))
+    if _takes(sigma, 3):
+        return SeesVersionSpace(sigma)
+    if _takes(sigma, 1):
+        return Local(sigma)
+    raise InputError("a preference takes (current, candidate), (current, candidate, version_space) or (current)")
+
+
+def _takes(function: Callable[..., Any], arguments: int) -> bool:
+    try:
+        inspect.signature(function).bind(*range(arguments))
+    except TypeError:
+        return False
+    except ValueError:  # some functions written in C have no signature
+        return arguments == 2
+    return True
 
 
 def _row_of(cls: HypothesisClass, sigma: Callable[[Any, Any], Any], current: Name) -> list[Any]:
@@ -173,31 +185,53 @@ def _by_name(cls: HypothesisClass, values: Mapping[Any, Any]) -> list[Any]:
 
 def _ranks(cls: HypothesisClass, values: Sequence[Any], place: str) -> Ranks:
     """Exact ranks of the values: one for each hypothesis, from one for each hypothesis or for each row as given."""
+    if hasattr(values, "items"):
+        values = _by_name(cls, dict(values.items()))
+    if not np.iterable(values) or not isinstance(values, Sized):
+        raise InputError(f"{place} is {values!r}, not a list with a value for each hypothesis")
     if len(values) not in (cls.size, len(cls.names)):
         raise InputError(f"{place} has {len(values)} values for {len(cls.names)} hypotheses")
-    values = values.tolist() if isinstance(values, np.ndarray) else values
-    names = cls.hypotheses if len(values) == cls.size else cls.names
-    if set(map(type, values)) != {int}:
-        for name, value in zip(names, values, strict=True):
-            if _is_nan(value):
-                raise InputError(f"{place} is {value} for {name!r}")
+    if len(values) == cls.size:
+        return _exact_ranks(values, cls.hypotheses, place)
+    given = _exact_ranks(values, cls.names, place)
+    merged: Ranks = given[np.unique(cls.positions, return_index=True)[1]]
+    for i in np.flatnonzero(merged[cls.positions] != given):
+        raise _twins_differ(place, cls.resolve(cls.names[i]), cls.names[i])
+    return merged
+
+
+def _exact_ranks(values: Sequence[Any], names: Sequence[Name], place: str) -> Ranks:
+    """How many distinct values lie below each. Only values of one numeric type go through numpy, which is exact."""
+    numbers: Any = values
+    if not isinstance(numbers, np.ndarray) and set(map(type, values)) in ({int}, {float}, {bool}):
+        numbers = np.array(values, float if type(values[0]) is float else np.int64 if _small(values) else object)
+    if (
+        type(numbers) is np.ndarray
+        and numbers.ndim == 1
+        and numbers.dtype.kind in "biuf"
+        and not np.isnan(numbers).any()
+    ):
+        return np.unique(numbers, return_inverse=True)[1].astype(np.int64)
+    # A numpy scalar would round a large integer to compare with it.
+    values = [value.tolist() if isinstance(value, np.generic | np.ndarray) else value for value in values]
+    for name, value in zip(names, values, strict=True):
+        if _is_nan(value):
+            raise InputError(f"{place} is {value} for {name!r}")
     ranks = [0] * len(values)
     try:
         order = sorted(range(len(values)), key=values.__getitem__)
-        for before, after in zip(order, order[1:], strict=False):  # noqa: RUF007
+        for before, after in pairwise(order):
             rises = bool(values[before] < values[after])
             if not rises and values[before] != values[after]:
                 raise TypeError(f"{values[before]!r} and {values[after]!r} have no order")
             ranks[after] = ranks[before] + rises
     except (TypeError, ValueError) as error:
         raise InputError(f"{place} has values that do not compare: {error}") from None
-    given = np.array(ranks, np.int64)
-    if len(values) == cls.size:
-        return given
-    merged: Ranks = given[np.unique(cls.positions, return_index=True)[1]]
-    for i in np.flatnonzero(merged[cls.positions] != given):
-        raise _twins_differ(place, cls.resolve(names[i]), names[i])
-    return merged
+    return np.array(ranks, np.int64)
+
+
+def _small(integers: Sequence[int]) -> bool:
+    return -(2**63) <= min(integers) <= max(integers) < 2**63
 
 
 def _is_nan(value: Any) -> bool:

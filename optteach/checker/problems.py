@@ -10,8 +10,8 @@ from itertools import groupby
 from operator import ne
 from typing import Any
 
+from optteach.checker.reading import members, need
 from optteach.model.budget import Budget
-from optteach.proof.reading import members, need
 
 
 class Problem(ABC):

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from optteach.checker.covers import check_recursive, check_teaching_sets
+from optteach.checker.families import Threshold, TwoRec
+from optteach.checker.games import check_game
+from optteach.checker.problems import Problem, Supplied, Table
+from optteach.checker.reading import Rejected, at, fraction, need, read
 from optteach.model.budget import Budget, TimeLimit
-from optteach.proof.covers import check_recursive, check_teaching_sets
-from optteach.proof.families import Threshold, TwoRec
-from optteach.proof.games import check_game
-from optteach.proof.problems import Problem, Supplied, Table
-from optteach.proof.reading import Rejected, at, fraction, need, read
 
 __all__ = ["FORMAT", "Rejected", "Verified", "verify"]
 

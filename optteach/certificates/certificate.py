@@ -5,16 +5,16 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from optteach.certificates.branching import Cheaper
+from optteach.certificates.statement import Statement, family_name
+from optteach.checker.claims import FORMAT, GAMES, RECURSIVE, SETS, verify
+from optteach.checker.reading import MAX_BYTES, Rejected, TooLarge
 from optteach.formats.output import check_writable, whole_file
 from optteach.model.budget import Budget, Stopped, TimeLimit, within
 from optteach.model.errors import InputError
 from optteach.model.instance import Instance
-from optteach.model.learner import Global
+from optteach.model.learners import Global
 from optteach.model.result import AdaptiveResult, Dimension, GameDimension, Gap, Result, SequenceResult, TeachingSet
-from optteach.proof.checker import FORMAT, GAMES, RECURSIVE, SETS, verify
-from optteach.proof.reading import MAX_BYTES, Rejected, TooLarge
-from optteach.provers.branching import Cheaper
-from optteach.provers.statement import Statement, family_name
 
 CERTIFIABLE = tuple(about for about in (*SETS, *RECURSIVE, *GAMES) if about not in ("teaching-set", "expected"))
 """The measures for which the checker has rules."""
@@ -111,9 +111,9 @@ def _problem_of(result: Result) -> Instance:
 
 
 def _claims(result: Result, statement: Statement, budget: Budget) -> list[Claim]:
+    from optteach.certificates.sets import SetProofs
     from optteach.dimensions.teaching import TeachingDimension
     from optteach.dimensions.witnesses import RecursiveDimension
-    from optteach.provers.sets import SetProofs
 
     if isinstance(result, TeachingSet):
         return [SetProofs(statement, budget).teaching_set(result)]
@@ -121,7 +121,7 @@ def _claims(result: Result, statement: Statement, budget: Budget) -> list[Claim]
         return [SetProofs(statement, budget).dimension(result)]
     if isinstance(result, RecursiveDimension):
         return [SetProofs(statement, budget).recursive(result)]
-    from optteach.provers.games import game_claims
+    from optteach.certificates.games import game_claims
 
     return game_claims(result, statement, budget)
 

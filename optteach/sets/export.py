@@ -13,12 +13,12 @@ from typing import Any
 
 from optteach.cover.problem import Cover, positions
 from optteach.cover.reductions import transposed
-from optteach.cover.teaching import teaching_cover
 from optteach.formats.output import whole_file
 from optteach.model.errors import InputError
 from optteach.model.instance import Costs, as_instance
-from optteach.model.learner import Preference
+from optteach.model.learners import Preference
 from optteach.model.names import Name
+from optteach.sets.teaching import teaching_cover
 
 COMMENT_WIDTH = 200
 """Some readers take no more than 255 characters in a line, so a longer comment goes on in the next, after a `+`."""

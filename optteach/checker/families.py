@@ -7,9 +7,9 @@ from functools import cache, lru_cache
 from itertools import chain, combinations, product
 from math import prod
 
+from optteach.checker.problems import Problem
+from optteach.checker.reading import TooLarge, members, need
 from optteach.model.budget import Budget
-from optteach.proof.problems import Problem
-from optteach.proof.reading import TooLarge, members, need
 
 MAX_CANDIDATES = 5_000_000
 Box = tuple[int, ...]  # top, left, bottom, right

@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 import optteach as ot
-import optteach.proof
+import optteach.checker
 from optteach.cli import main
 
 
@@ -81,12 +81,12 @@ def test_the_checker_loads_no_engine(proof):
     modules = loaded("verify", proof)
     assert not modules & {"numba", "numpy", "ortools", "networkx"}
     packages = {module.split(".")[1] for module in modules if module.startswith("optteach.")}
-    assert packages == {"cli", "formats", "model", "proof"}
+    assert packages == {"cli", "formats", "model", "checker"}
 
 
 def test_the_checker_imports_little_and_runs_nothing():
-    own = ("optteach.proof.", "optteach.model.budget", "optteach.model.errors")
-    for file in Path(optteach.proof.__file__).parent.glob("*.py"):
+    own = ("optteach.checker.", "optteach.model.budget", "optteach.model.errors")
+    for file in Path(optteach.checker.__file__).parent.glob("*.py"):
         for part in ast.walk(ast.parse(file.read_text("utf-8"))):
             if isinstance(part, ast.Import | ast.ImportFrom):
                 for name in [part.module] if isinstance(part, ast.ImportFrom) else [a.name for a in part.names]:
@@ -96,4 +96,6 @@ def test_the_checker_imports_little_and_runs_nothing():
 
 
 def test_asking_for_no_certificate_loads_none_of_this():
-    assert not [m for m in loaded("dimension", "warmuth") if m.startswith(("optteach.provers", "optteach.proof"))]
+    assert not [
+        m for m in loaded("dimension", "warmuth") if m.startswith(("optteach.certificates", "optteach.checker"))
+    ]

@@ -15,16 +15,16 @@ import numpy as np
 
 from optteach.cover.problem import Columns, Cover, Integers, Solution, Words, plain, whole_weights
 from optteach.cover.solve import solve
-from optteach.cover.table import Table
 from optteach.cover.watch import why_open
 from optteach.model.bits import mask_of, word_count
 from optteach.model.budget import Budget, TimeLimit, within
 from optteach.model.engines import check_engine
 from optteach.model.hypotheses import HypothesisClass, HypothesisSpace
 from optteach.model.instance import Costs, Instance, as_instance
-from optteach.model.learner import Global, Preference
+from optteach.model.learners import Global, Preference
 from optteach.model.names import Name
 from optteach.model.result import TeachingSet
+from optteach.sets.table import Table
 
 
 def teaching_set(

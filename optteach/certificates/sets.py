@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from optteach.certificates.branching import Cheaper, cover_proof
+from optteach.certificates.statement import Statement
 from optteach.cover.problem import Words, whole_weights
-from optteach.cover.table import Table
-from optteach.cover.teaching import ranks_of
 from optteach.dimensions.teaching import TeachingDimension
 from optteach.dimensions.witnesses import RecursiveDimension
 from optteach.model.bits import to_mask
@@ -17,8 +17,8 @@ from optteach.model.budget import Budget
 from optteach.model.hypotheses import HypothesisClass
 from optteach.model.names import Name
 from optteach.model.result import Number, TeachingSet, exact
-from optteach.provers.branching import Cheaper, cover_proof
-from optteach.provers.statement import Statement
+from optteach.sets.table import Table
+from optteach.sets.teaching import ranks_of
 
 MAX_COMPARED = 200_000_000
 """Operations on words. Dropping the rivals that others imply is quadratic, and only makes the search quicker."""

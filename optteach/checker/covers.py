@@ -6,8 +6,8 @@ from fractions import Fraction
 from math import gcd, lcm
 from typing import Any
 
-from optteach.proof.problems import Problem
-from optteach.proof.reading import Rejected, TooLarge, at, disjoint, members, need, whole
+from optteach.checker.problems import Problem
+from optteach.checker.reading import Rejected, TooLarge, at, disjoint, members, need, whole
 
 IsRival = Callable[[str, str], bool]
 """Whether a hypothesis must be ruled out to teach a target."""

@@ -5,9 +5,9 @@ from fractions import Fraction
 from functools import cache
 from typing import Any, NamedTuple
 
-from optteach.proof.covers import check_cover_bound, check_set_bound, set_cost
-from optteach.proof.problems import Problem
-from optteach.proof.reading import Rejected, at, disjoint, fraction, members, need, subset, union, whole
+from optteach.checker.covers import check_cover_bound, check_set_bound, set_cost
+from optteach.checker.problems import Problem
+from optteach.checker.reading import Rejected, at, disjoint, fraction, members, need, subset, union, whole
 
 State = tuple[str, int]
 

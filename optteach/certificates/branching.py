@@ -13,7 +13,7 @@ from optteach.model.bits import mask_of, members
 from optteach.model.budget import Budget, Stopped
 
 if TYPE_CHECKING:
-    from optteach.provers.duals import Relaxation
+    from optteach.certificates.duals import Relaxation
 
 Step: TypeAlias = list[Any]
 
@@ -64,7 +64,7 @@ class Tree:
 
     @cached_property
     def relaxation(self) -> "Relaxation":
-        from optteach.provers.duals import Relaxation
+        from optteach.certificates.duals import Relaxation
 
         return Relaxation(self.rows, self.weights)
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
+from optteach.certificates.statement import Statement
 from optteach.game.recursion import Recursive, unrolled
 from optteach.game.search import Search
 from optteach.model.bits import members
@@ -18,7 +19,6 @@ from optteach.model.budget import Budget, Stopped
 from optteach.model.game import Game
 from optteach.model.names import Name
 from optteach.model.policy import Policy
-from optteach.provers.statement import Statement
 
 MAX_NODES = 1_000_000
 

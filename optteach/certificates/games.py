@@ -4,22 +4,22 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from optteach.cover.teaching import teaching_set
+from optteach.certificates.branching import Cheaper, cover_proof
+from optteach.certificates.expected import equations, inequalities
+from optteach.certificates.graphs import AdversaryGraph, PolicyGraph
+from optteach.certificates.sets import SetProofs
+from optteach.certificates.statement import Statement
 from optteach.game.landmarks import Landmark, landmarks
 from optteach.game.nonadaptive import Replay, best_sequence
 from optteach.game.search import Search
-from optteach.game.worst import worst_case_policy
+from optteach.game.worst_case import worst_case_policy
 from optteach.model.budget import Budget, Stopped
 from optteach.model.errors import InputError
 from optteach.model.instance import Instance
-from optteach.model.learner import Classical, Global
+from optteach.model.learners import Classical, Global
 from optteach.model.names import Name
 from optteach.model.result import AdaptiveResult, GameDimension, Gap, Result, SequenceResult, exact
-from optteach.provers.branching import Cheaper, cover_proof
-from optteach.provers.expected import equations, inequalities
-from optteach.provers.graphs import AdversaryGraph, PolicyGraph
-from optteach.provers.sets import SetProofs
-from optteach.provers.statement import Statement
+from optteach.sets.teaching import teaching_set
 
 Data = dict[str, Any]
 Teacher = AdaptiveResult | SequenceResult

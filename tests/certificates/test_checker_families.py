@@ -6,8 +6,8 @@ import pytest
 from brute.proof import Truth, family_table, is_true
 
 import optteach as ot
-from optteach.proof.families import Threshold, TwoRec
-from optteach.proof.problems import Table
+from optteach.checker.families import Threshold, TwoRec
+from optteach.checker.problems import Table
 
 
 @pytest.mark.parametrize("name", ["two-rec:1x7", "two-rec:2x4", "two-rec:4x2", "two-rec:3x3", "threshold:9"])

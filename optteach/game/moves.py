@@ -9,7 +9,7 @@ from optteach.jit.moves import NOT_READY, Moves
 from optteach.model.bits import members, pack
 from optteach.model.budget import Budget
 from optteach.model.game import Game
-from optteach.model.learner import RankedLearner
+from optteach.model.learners import RankedLearner
 from optteach.model.names import Name
 
 ORDER_BYTES = 1 << 29

@@ -1,0 +1,1 @@
+"""Teaching sets: from an instance to the cover problem, and back."""
