@@ -3,6 +3,8 @@ from .checker.claims import Rejected as Rejected
 from .checker.claims import verify as verify
 from .dimensions.measures import dimension as dimension
 from .dimensions.teaching import teaching_dimension as teaching_dimension
+from .families.constructions import product as product
+from .families.graphs import balls as balls
 from .families.graphs import neighbourhoods as neighbourhoods
 from .formats.files import load as load
 from .formats.files import save as save
@@ -27,6 +29,7 @@ from .model.result import Gap as Gap
 from .model.result import Result as Result
 from .model.result import SequenceResult as SequenceResult
 from .model.result import TeachingSet as TeachingSet
+from .panels.panel import panel as panel
 from .plots.figures import plot as plot
 from .sets.export import export as export
 from .sets.teaching import is_teaching_set as is_teaching_set
@@ -34,3 +37,4 @@ from .sets.teaching import teaching_set as teaching_set
 from .teachers.evaluation import evaluate as evaluate
 from .teachers.protocol import NonAdaptive as NonAdaptive
 from .teachers.simulation import simulate as simulate
+from .theorems.proving import prove as prove

@@ -205,12 +205,8 @@ def _exact_ranks(values: Sequence[Any], names: Sequence[Name], place: str) -> Ra
     numbers: Any = values
     if not isinstance(numbers, np.ndarray) and set(map(type, values)) in ({int}, {float}, {bool}):
         numbers = np.array(values, float if type(values[0]) is float else np.int64 if _small(values) else object)
-    if (
-        type(numbers) is np.ndarray
-        and numbers.ndim == 1
-        and numbers.dtype.kind in "biuf"
-        and not np.isnan(numbers).any()
-    ):
+    numeric = type(numbers) is np.ndarray and numbers.ndim == 1 and numbers.dtype.kind in "biuf"
+    if numeric and not np.isnan(numbers).any():
         return np.unique(numbers, return_inverse=True)[1].astype(np.int64)
     # A numpy scalar would round a large integer to compare with it.
     values = [value.tolist() if isinstance(value, np.generic | np.ndarray) else value for value in values]
