@@ -31,9 +31,16 @@ def _two_rec(rows: int, cols: int) -> Instance:
     return two_rec(rows, cols)
 
 
+def _lattice(side: int) -> Instance:
+    from optteach.families.lattice import lattice
+
+    return lattice(side)
+
+
 FAMILIES: Mapping[str, Family] = {
     "chen-cheng-tang": Family(textbook.chen_cheng_tang),
     "intervals": Family(textbook.intervals, "10", 500),
+    "lattice": Family(_lattice, "6", 64),
     "monomials": Family(textbook.monomials, "5", 10),
     "monotone-monomials": Family(textbook.monotone_monomials, "5", 13),
     "powerset": Family(textbook.powerset, "4", 20),
