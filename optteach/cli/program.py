@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from optteach.cli.output import Exit, note
+from optteach.model.budget import Stopped
 from optteach.model.errors import InputError, unknown_name
 
 COMMANDS = {
@@ -69,6 +70,9 @@ class _Program(click.Group):
             ctx.exit(Exit.BAD_INPUT)
         except (KeyboardInterrupt, MemoryError) as error:
             note("Out of memory." if isinstance(error, MemoryError) else "Interrupted.")
+            ctx.exit(Exit.STOPPED)
+        except Stopped as reason:
+            note(f"Stopped before there were any bounds: {reason}.")
             ctx.exit(Exit.STOPPED)
         except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
             raise

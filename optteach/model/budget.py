@@ -1,11 +1,14 @@
 """One budget for time limits, cancellation and Ctrl-C."""
 
-import _signal as signal  # type: ignore[import-not-found]  # `signal` adds enums, which cost more than a small solve
 import math
+import signal
+import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from numbers import Real
-from time import monotonic
+from time import monotonic, thread_time
 from typing import Any, TypeAlias, TypeVar
 
 from optteach.model.errors import InputError
@@ -14,6 +17,9 @@ T = TypeVar("T")
 TimeLimit: TypeAlias = "float | Budget | None"
 Progress: TypeAlias = Callable[[int, int], None]
 """Told how many tasks are done, and of how many."""
+
+SHORT_LOOP = 0.25
+"""Seconds of the processor's time, so that a busy machine stops no more loops than an idle one."""
 
 _ctrl_c = threading.Event()
 
@@ -44,19 +50,66 @@ CLOCK = Clock()
 
 
 class Stopped(Exception):
-    """The budget has ended; the message is the reason. A solver catches this and reports bounds."""
+    """The budget has ended; the message is the reason.
+
+    A solver catches this and reports bounds. A user meets it only from a call that has no bounds to give.
+
+    Examples
+    --------
+    >>> import optteach as ot
+    >>> try:
+    ...     ot.Budget(0).check()
+    ... except ot.Stopped as reason:
+    ...     print(reason)
+    time limit
+    """
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C, with the bounds and the best witness so far in `result`."""
+    """Ctrl-C during a call that can give bounds.
+
+    Attributes
+    ----------
+    result
+        What the call would have returned at a time limit: the bounds and the best witness so far.
+
+    Examples
+    --------
+    >>> import optteach as ot
+    >>> try:
+    ...     result = ot.teaching_set(["00", "01", "11"], target=0)
+    ... except ot.Interrupted as interrupt:
+    ...     result = interrupt.result
+    """
 
     def __init__(self, result: Any) -> None:
         super().__init__()
         self.result = result
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Interrupted, (self.result,)
+
 
 class Budget:
-    """A deadline that any thread can cancel. Pass one as `time_limit` to share it between calls."""
+    """A deadline that any thread can cancel. Pass one as `time_limit` to share it between calls.
+
+    Parameters
+    ----------
+    seconds : float, optional
+        Counted from now, without the time in which kernels compile. With none, there is no deadline.
+    parent : Budget, optional
+        This budget also ends when that one does.
+
+    Examples
+    --------
+    >>> import optteach as ot
+    >>> budget = ot.Budget(60)
+    >>> ot.teaching_set(["00", "01", "11"], target=0, time_limit=budget).value
+    1
+    >>> budget.cancel()
+    >>> budget.stopped
+    'cancelled'
+    """
 
     def __init__(self, seconds: float | None = None, parent: "Budget | None" = None) -> None:
         if seconds is not None and not (isinstance(seconds, Real) and seconds >= 0):
@@ -93,30 +146,103 @@ class Budget:
             raise Stopped(reason)
 
 
-def within(time_limit: TimeLimit, solve: Callable[[Budget], T]) -> T:
-    """Run the body of a public call on a budget.
+def why_open(budget: Budget) -> str:
+    """Why bounds have not met. Only an outside solver can end on its own without an answer."""
+    return budget.stopped or "the engine gave up"
 
-    Meanwhile Ctrl-C only stops every budget, so solvers end as they do at a time limit, and the interrupt is then
-    raised with their result. A second Ctrl-C raises at once. A call that is handed its caller's budget returns its
-    bounds instead, and leaves the raising to that caller.
+
+_running: ContextVar[Budget] = ContextVar("budget")
+
+
+def running_budget() -> Budget:
+    """The budget of the public call or command that runs this code.
+
+    Returns
+    -------
+    Budget
+        Slow code calls its `check`, or hands it to a solver as `time_limit`. Outside any call it has no deadline.
+
+    Examples
+    --------
+    >>> running_budget().remaining
+    inf
+    """
+    return _running.get(None) or Budget()
+
+
+@contextmanager
+def on_budget(budget: Budget) -> Iterator[Budget]:
+    """Make this the running budget of the present thread."""
+    token = _running.set(budget)
+    try:
+        yield budget
+    finally:
+        _running.reset(token)
+
+
+def paced(items: Iterable[T]) -> Iterator[T]:
+    """The items of a loop that must end before there are any bounds, as in reading a file or listing a class.
+
+    Raises `Stopped` once the running budget has ended, unless the loop has had less than `SHORT_LOOP`. So a small
+    input gives its first bounds under any time limit.
+    """
+    budget, began = running_budget(), thread_time()
+    for item in items:
+        if (reason := budget.stopped) and thread_time() - began > SHORT_LOOP:
+            raise Stopped(reason)
+        yield item
+
+
+def within(time_limit: TimeLimit, solve: Callable[[Budget], T], unsolved: Callable[[str], T] | None = None) -> T:
+    """Run the body of a public call on a budget, which is the running budget meanwhile.
+
+    If `Stopped` leaves the body, `unsolved` makes a result from the reason, with bounds that need no work.
+
+    Ctrl-C only stops every budget, so solvers end as they do at a time limit, and the interrupt is then raised with
+    their result. A second Ctrl-C raises at once. A call that is handed its caller's budget returns its bounds instead,
+    and leaves the raising to that caller.
     """
     budget = time_limit if isinstance(time_limit, Budget) else Budget(time_limit)
-    outermost = (
-        threading.get_ident() == threading.main_thread().ident
-        and signal.getsignal(signal.SIGINT) is signal.default_int_handler
-    )
-    if outermost:
-        signal.signal(signal.SIGINT, _on_ctrl_c)
-    try:
-        result = solve(budget)
-        if _ctrl_c.is_set() and (outermost or budget is not time_limit):
+    with _ctrl_c_stops_budgets() as outermost, on_budget(budget):
+        raises = outermost or budget is not time_limit
+        try:
+            result = solve(budget)
+        except Stopped as reason:
+            if unsolved is not None:
+                result = unsolved(str(reason))
+            elif raises and _ctrl_c.is_set():
+                raise KeyboardInterrupt from None
+            else:
+                raise
+        if raises and _ctrl_c.is_set():
             raise Interrupted(result)
         return result
+
+
+@contextmanager
+def _ctrl_c_stops_budgets() -> Iterator[bool]:
+    """Take over Ctrl-C from Python or from an event loop, and say whether that happened here.
+
+    A loop's handler acts at the next `await`, which a solver never reaches. A program's own handler is left alone.
+    """
+    before = signal.getsignal(signal.SIGINT)
+    replaceable = before is signal.default_int_handler or (callable(before) and _in_event_loop())
+    if before is _on_ctrl_c or not replaceable or threading.current_thread() is not threading.main_thread():
+        yield False
+        return
+    signal.signal(signal.SIGINT, _on_ctrl_c)
+    try:
+        yield True
     finally:
-        if outermost:
-            signal.signal(signal.SIGINT, signal.default_int_handler)
-            if _ctrl_c.is_set():
-                _ctrl_c.clear()
+        signal.signal(signal.SIGINT, before)
+        _ctrl_c.clear()
+
+
+def _in_event_loop() -> bool:
+    try:
+        return "asyncio" in sys.modules and bool(sys.modules["asyncio"].get_running_loop())  # it is slow to import
+    except RuntimeError:
+        return False
 
 
 def _on_ctrl_c(_number: int, _frame: object) -> None:
