@@ -11,7 +11,7 @@ from click.core import ParameterSource
 
 from optteach.cli.output import some
 from optteach.formats.output import check_writable
-from optteach.model.budget import Budget, Interrupted
+from optteach.model.budget import Budget, Interrupted, on_budget
 from optteach.model.engines import ENGINES
 from optteach.model.errors import InputError
 
@@ -61,7 +61,7 @@ time_limit_option = click.option(
     "budget",
     type=float,
     metavar="SECONDS",
-    callback=lambda _context, _option, seconds: Budget(seconds),
+    callback=lambda context, _option, seconds: context.with_resource(on_budget(Budget(seconds))),
     help="Stop then, and give the bounds so far.",
 )
 workers_option = click.option(

@@ -1,4 +1,4 @@
-"""The instance format, `optteach-instance/1`."""
+"""The instance format, `optteach-instance/1` and `/2`."""
 
 import json
 import math
@@ -11,18 +11,24 @@ from unicodedata import normalize
 import numpy as np
 
 from optteach.families.catalogue import family
+from optteach.formats.favourites import Tabulated, tabulate
 from optteach.formats.text import check_file_cells
+from optteach.model.budget import paced
 from optteach.model.errors import InputError, unknown_name
 from optteach.model.hypotheses import UNKNOWN, HypothesisClass, HypothesisSpace, Missing
 from optteach.model.instance import Instance
-from optteach.model.learners import CLASSICAL, NAMED, Global, RankedLearner
+from optteach.model.labels import Either, states_of
+from optteach.model.learners import CLASSICAL, NAMED
 from optteach.model.names import Name, tell_apart
 from optteach.model.result import exact, texts
 
 FORMAT = "optteach-instance/1"
+WIDER_FORMAT = "optteach-instance/2"
+"""The format of a file with one of `WIDER_KEYS` or a cell of several states, which release 0.1 must refuse."""
+WIDER_KEYS = ("groups", "favourites", "allowed", "accept")
 KEYS = (
     *("format", "description", "family", "examples", "hypotheses", "missing"),
-    *("preference", "start", "hide_start", "target", "costs"),
+    *("preference", "start", "hide_start", "target", "costs", *WIDER_KEYS),
 )
 
 
@@ -31,17 +37,26 @@ def to_dict(instance: Instance) -> dict[str, Any]:
     cls = instance.cls
     data: dict[str, Any] = {"format": FORMAT}
     spelling: dict[Name, Name] = {}
+    examples = tell_apart(texts(cls.examples))
     if cls.family:
         data["family"] = cls.family
     else:
         table = cls.listed()
         spelling = dict(zip(table.names, tell_apart(texts(table.names)), strict=True))
         rows = _rows(table)
-        data["examples"] = list(tell_apart(texts(table.examples)))
+        data["examples"] = list(examples)
         data["hypotheses"] = {spelling[name]: rows[table.index(name)] for name in table.names}
         if table.has_unknown:
             data["missing"] = "unknown"
-    if instance.preference is not CLASSICAL:
+        if table.groups is not None:
+            group_names = dict(zip(distinct := dict.fromkeys(table.groups), tell_apart(texts(distinct)), strict=True))
+            data["groups"] = [group_names[table.groups[i]] for i in table.positions.tolist()]
+        if table.overlaps:
+            data["format"] = WIDER_FORMAT
+    learner = instance.preference
+    if not (learner.ranked or learner.stable or learner.reads_shown or _is_own(instance)):
+        data["favourites"] = tabulate(instance, lambda name: str(spelling.get(name, name)))
+    elif learner is not CLASSICAL:
         data["preference"] = _preference(instance)
     if starts := [spelling.get(start, start) for start in instance.starts]:
         data["start"] = starts[0] if len(starts) == 1 else starts
@@ -51,6 +66,14 @@ def to_dict(instance: Instance) -> dict[str, Any]:
         data["target"] = spelling.get(instance.target, instance.target)
     if instance.costs is not None:
         data["costs"] = [exact(cost) for cost in instance.costs]
+    if isinstance(allowed := instance.allowed, tuple):
+        data["allowed"] = [examples[cls.column(example)] for example in allowed]
+    elif allowed is not None:
+        data["allowed"] = allowed
+    if accept := instance.replace(target=None).accept if instance.accept else ():  # with no target, as they were given
+        data["accept"] = [spelling.get(name, name) for name in accept]
+    if data.keys() & WIDER_KEYS:
+        data["format"] = WIDER_FORMAT
     return data
 
 
@@ -62,6 +85,8 @@ def to_text(instance: Instance) -> str:
             text = "{\n" + ",\n".join(f"    {json.dumps(h)}: {json.dumps(row)}" for h, row in value.items()) + "\n  }"
         elif key == "preference" and isinstance(value[0], list):
             text = "[\n" + ",\n".join(f"    {json.dumps(row)}" for row in value) + "\n  ]"
+        elif key == "favourites":
+            text = json.dumps(value).replace('{"version_space"', '\n    {"version_space"')
         else:
             text = json.dumps(value)
         entries.append(f'  "{key}": {text}')
@@ -72,8 +97,8 @@ def from_dict(data: Any, *, missing: Missing | None = None, name: str | None = N
     """The instance that JSON data describes. `missing` overrides the data's own choice for null labels."""
     if not isinstance(data, Mapping) or "format" not in data:
         raise InputError(f'an instance is a JSON object with "format": "{FORMAT}"')
-    if data["format"] != FORMAT:
-        raise InputError(f"the format is {data['format']!r}, and this version reads {FORMAT!r}")
+    if data["format"] not in (FORMAT, WIDER_FORMAT):
+        raise InputError(f"the format is {data['format']!r}, and this version reads {FORMAT!r} and {WIDER_FORMAT!r}")
     for key in data:
         if key not in KEYS:
             if str(key).removesuffix(" (2)") in KEYS:
@@ -82,8 +107,8 @@ def from_dict(data: Any, *, missing: Missing | None = None, name: str | None = N
     preference = data.get("preference")
     cls: HypothesisSpace
     if "family" in data:
-        if not isinstance(data["family"], str) or "hypotheses" in data or "examples" in data:
-            raise InputError('"family" is the name of a family, and stands in place of "examples" and "hypotheses"')
+        if not isinstance(data["family"], str) or data.keys() & {"hypotheses", "examples", "groups"}:
+            raise InputError('"family" names a family, and stands in place of "examples", "hypotheses" and "groups"')
         own = family(data["family"])
         cls = own.cls
         if preference == own.preference.name:
@@ -94,12 +119,32 @@ def from_dict(data: Any, *, missing: Missing | None = None, name: str | None = N
         _check_numbers(preference)
     if not isinstance(data.get("hide_start", False), bool):
         raise InputError(f'"hide_start" is {data["hide_start"]!r}, not true or false')
-    start, target, costs = data.get("start"), data.get("target"), data.get("costs")
-    if start is not None:
-        start = [find_hypothesis(cls, _name(h, '"start"')) for h in (start if isinstance(start, list) else [start])]
-    if target is not None:
-        target = find_hypothesis(cls, _name(target, '"target"'))
-    return Instance(cls, preference, start, target, costs, data.get("hide_start", False), name)
+    start, accept, target = (_hypotheses(cls, data, key) for key in ("start", "accept", "target"))
+    if isinstance(data.get("target"), list):
+        raise InputError(f'"target" has {data["target"]!r} where a name should be')
+    if "favourites" in data:
+        if preference is not None:
+            raise InputError('"favourites" stands in place of "preference"')
+        preference = Tabulated(cls.listed(), data["favourites"], lambda h: _hypothesis(cls, h, '"favourites"'))
+    allowed = data.get("allowed")
+    if isinstance(allowed, list):
+        examples = dict(zip(tell_apart(texts(cls.examples)), cls.examples, strict=True))
+        allowed = [examples.get(_name(example, '"allowed"'), example) for example in allowed]
+    elif allowed not in (None, "positive", "negative"):
+        raise InputError(f'"allowed" is {allowed!r}, not "positive", "negative" or a list of examples')
+    hide_start = data.get("hide_start", False)
+    return Instance(cls, preference, start, target and target[0], data.get("costs"), hide_start, name, allowed, accept)
+
+
+def _hypotheses(cls: HypothesisSpace, data: Mapping[str, Any], key: str) -> list[Name] | None:
+    """The name, or the list of names, under a key."""
+    if (given := data.get(key)) is None:
+        return None
+    return [_hypothesis(cls, name, f'"{key}"') for name in (given if isinstance(given, list) else [given])]
+
+
+def _hypothesis(cls: HypothesisSpace, value: Any, place: str) -> Name:
+    return find_hypothesis(cls, _name(value, place))
 
 
 def find_hypothesis(cls: HypothesisSpace, text: str) -> Name:
@@ -120,11 +165,20 @@ def _rows(cls: HypothesisClass) -> list[list[Any]]:
         return cls.labels.tolist()  # type: ignore[no-any-return]
     table = cls.labels.astype(object)
     for j in range(len(cls.examples)):
-        labels = set(table[cls.codes[:, j] != UNKNOWN, j])
-        if not all(map(_is_plain, labels)) or _written_twice(labels):
+        labels = dict.fromkeys(table[cls.codes[:, j] != UNKNOWN, j])
+        states = list(dict.fromkeys(state for label in labels for state in states_of(label)))
+        plain = all(map(_is_plain, states)) and not _written_twice(states)
+        if j in cls.overlaps:
+            written = dict(zip(states, states if plain else range(len(states)), strict=True))
+            table[:, j] = np.fromiter((_cell(label, written) for label in table[:, j]), object, len(table))
+        elif not plain:
             table[:, j] = cls.codes[:, j].tolist()
     table[cls.codes == UNKNOWN] = None
     return table.tolist()  # type: ignore[no-any-return]
+
+
+def _cell(label: Any, written: Mapping[Any, Any]) -> Any:
+    return [written[state] for state in label.states] if isinstance(label, Either) else written.get(label)
 
 
 def _is_plain(label: Any) -> bool:
@@ -142,15 +196,21 @@ def _preference(instance: Instance) -> Any:
     learner = instance.preference
     if NAMED.get(learner.name) is learner:
         return learner.name
-    if not isinstance(learner, RankedLearner):
-        if instance.cls.family and type(learner) is type(family(instance.cls.family).preference):
+    if not learner.ranked:
+        if _is_own(instance):
             return learner.name
         raise InputError("a file cannot hold a Learner that is code; give the preference as a function or a matrix")
     cls = instance.cls.listed()
-    if isinstance(learner, Global):
-        return learner.order[cls.positions].tolist()
+    if learner.is_global:
+        return learner.ranks(cls, 0)[cls.positions].tolist()
     check_file_cells(len(cls.names) ** 2)
     return [learner.ranks(cls, current)[cls.positions].tolist() for current in cls.positions.tolist()]
+
+
+def _is_own(instance: Instance) -> bool:
+    """Whether the learner is the one that the class's family brings, so that its name says all."""
+    learner, name = instance.preference, instance.cls.family
+    return name is not None and learner.built_in and learner.name == family(name).preference.name
 
 
 def _name(value: Any, place: str) -> str:
@@ -167,22 +227,29 @@ def _table(data: Mapping[str, Any], missing: Missing | None) -> HypothesisClass:
         raise InputError('"hypotheses" must be an object with a list of labels for each name')
     names = [_name(example, '"examples"') for example in examples]
     rows = {}
-    for hypothesis, row in hypotheses.items():
+    for hypothesis, row in paced(hypotheses.items()):
         if not isinstance(row, list) or len(row) != len(names):
             raise InputError(f"hypothesis {hypothesis!r} needs a list of {len(names)} labels, one for each example")
         if not set(map(type, row)) <= {int, str, bool}:
             row = [_label(cell, hypothesis, example, missing) for cell, example in zip(row, names, strict=True)]
         rows[hypothesis] = row
-    for example, column in zip(names, zip(*rows.values(), strict=True), strict=True):
-        if label := _written_twice(set(column)):
+    for example, column in paced(zip(names, zip(*rows.values(), strict=True), strict=True)):
+        if label := _written_twice({state for cell in set(column) for state in states_of(cell)}):
             raise InputError(f"example {example!r} has the label {label} both with quotes and without")
-    return HypothesisClass(rows, examples=names, missing=missing)
+    groups = data.get("groups")
+    if isinstance(groups, Mapping):
+        groups = {name: _name(group, '"groups"') for name, group in groups.items()}
+    elif groups is not None:
+        groups = [_name(group, '"groups"') for group in (groups if isinstance(groups, list) else [groups])]
+    return HypothesisClass(rows, examples=names, missing=missing, groups=groups)
 
 
 def _label(cell: Any, hypothesis: str, example: str, missing: Missing | None) -> Any:
     place = f"the label of {hypothesis!r} on {example!r}"
+    if isinstance(cell, list) and cell and all(isinstance(state, str | int | Decimal | float) for state in cell):
+        return Either(*(_label(state, hypothesis, example, None) for state in cell))
     if isinstance(cell, list | Mapping):
-        raise InputError(f"{place} is not a number, a string, true or false")
+        raise InputError(f"{place} is not a number, a string, true, false or a list of these")
     if missing is None and (cell is None or cell != cell):
         raise InputError(f"{place} is missing: --missing value makes that a label, --missing unknown leaves it open")
     if isinstance(cell, Decimal) and Decimal(repr(float(cell))) == cell:

@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from optteach.model.bits import members, pack, to_mask
+from optteach.model.budget import paced
 from optteach.model.errors import InputError, unknown_name
+from optteach.model.labels import UNKNOWN as UNKNOWN
+from optteach.model.labels import Either, Overlaps, encode, polarity
 from optteach.model.names import Name, tell_apart
 
 Missing: TypeAlias = Literal["value", "unknown"]
-
-UNKNOWN = -1
-"""The code of a cell whose label is not known. It separates nothing."""
 
 MAX_CELLS = 100_000_000
 
@@ -70,8 +70,13 @@ class HypothesisSpace(ABC):
 
     def labelled(self, hypothesis: Name, positive: bool) -> int:
         """The mask of the examples that a hypothesis labels 1, or of those that it labels 0."""
-        row = np.asarray(self.row(hypothesis))
-        return to_mask(pack(np.array([_is_positive(label) == positive for label in row.tolist()], np.bool_)))
+        cells = zip(self.examples, np.asarray(self.row(hypothesis)).tolist(), strict=True)
+        return to_mask(pack(np.array([polarity(x, [label])[0] == positive for x, label in cells], np.bool_)))
+
+    def word(self, hypothesis: Name, example: Name) -> str:
+        """A label as it is shown to people."""
+        label = np.asarray(self.row(hypothesis)).item(self.column(example))
+        return ("yes" if label else "no") if label in (0, 1) else str(label)
 
     def column(self, example: Name) -> int:
         """The position of an example."""
@@ -86,10 +91,28 @@ class HypothesisSpace(ABC):
 
 
 class HypothesisClass(HypothesisSpace):
-    """A listed class, from an array, a list of rows, a mapping of names to rows, or a pandas frame.
+    """A listed class: a table with a row for each hypothesis and a column for each example.
 
-    Labels are compared for equality only. Equal rows are twins: one hypothesis, known by its first name. None and NaN
-    are refused unless `missing` says whether they are a label ("value") or separate nothing ("unknown").
+    Labels are compared for equality only. Equal rows are twins: one hypothesis, known by its first name.
+
+    Parameters
+    ----------
+    table : array, list of rows, mapping of names to rows, or pandas frame
+        A cell that holds several states is an `Either`.
+    hypotheses, examples : iterable of names, optional
+        By default those that the table brings, or else numbers from 0.
+    missing : "value" or "unknown", optional
+        Whether None and NaN are a label, or separate nothing. Without it they are refused.
+    groups : iterable or mapping, optional
+        A group for each row, such as a specimen's species. A row is taught against the other groups only, and equal
+        rows of different groups are no twins.
+
+    Examples
+    --------
+    >>> import optteach as ot
+    >>> cls = ot.HypothesisClass({"a": [0, 1], "b": [0, 1], "c": [0, 1], "d": [1, 1]}, groups="xxyy")
+    >>> cls.hypotheses, cls.twins, cls.mates("c")
+    (('a', 'c', 'd'), {'a': ('b',)}, ('d',))
     """
 
     hypotheses: tuple[Name, ...]
@@ -102,6 +125,18 @@ class HypothesisClass(HypothesisSpace):
     """The name of every row as given, twins included."""
     positions: NDArray[np.intp]
     """For each of `names`, its position in `hypotheses`."""
+    groups: tuple[Name, ...] | None
+    """The group of each of `hypotheses`, if there are groups."""
+    group_codes: NDArray[np.int32]
+    """The same as small numbers. Without groups, each hypothesis has its own."""
+    overlaps: Mapping[int, Overlaps]
+    """The columns with a cell of several states. In these, different codes need not separate two rows."""
+    has_unknown: bool
+    """Whether some code is `UNKNOWN`."""
+    reading: str | None = None
+    """For a class from a file: how the file was read, for the user to check."""
+    spellings: Mapping[int, Mapping[Any, str]] = {}
+    """For a class from a file: its own words for the labels of a column, such as `TRUE` for 1."""
 
     def __init__(
         self,
@@ -110,13 +145,14 @@ class HypothesisClass(HypothesisSpace):
         examples: Iterable[Name] | None = None,
         *,
         missing: Missing | None = None,
+        groups: Iterable[Name] | Mapping[Any, Any] | None = None,
     ) -> None:
         if missing not in (None, "value", "unknown"):
             raise unknown_name("choice for missing cells", missing, ("value", "unknown"))
         labels, row_names, column_names = _cells(table)
         self.names = _names("hypothesis", row_names if hypotheses is None else hypotheses, labels.shape[0])
         self.examples = _names("example", column_names if examples is None else examples, labels.shape[1])
-        codes = _encode(labels)
+        codes, several = encode(labels)
         absent = codes == UNKNOWN
         if missing is None and absent.any():
             i, j = np.argwhere(absent)[0]
@@ -127,11 +163,15 @@ class HypothesisClass(HypothesisSpace):
         self.has_unknown = missing == "unknown" and bool(absent.any())
         if missing == "value":
             codes = np.where(absent, codes.max(axis=0) + 1, codes)
-        first, self.positions = _distinct_rows(codes)
+        row_groups, group_codes = (None, None) if groups is None else _groups(groups, self.names)
+        first, self.positions = _distinct_rows(codes, group_codes)
+        self.groups = None if row_groups is None else tuple(row_groups[i] for i in first.tolist())
+        self.group_codes = np.arange(len(first), dtype=np.int32) if group_codes is None else group_codes[first]
         self.hypotheses = tuple(self.names[i] for i in first.tolist())
         self.size = len(first)
         self.labels, self.codes = labels[first], np.ascontiguousarray(codes[first])
         self.labels.flags.writeable = self.codes.flags.writeable = False
+        self.overlaps = {j: Overlaps(self._distinct_labels(j)) for j in several}
         self._index: dict[Name, int] = dict(zip(self.names, self.positions.tolist(), strict=True))
 
     @classmethod
@@ -141,7 +181,7 @@ class HypothesisClass(HypothesisSpace):
         """The class in which hypothesis `h` gives example `x` the label `label(h, x)`."""
         rows, columns = list(hypotheses), list(examples)
         check_cells(len(rows), len(columns))
-        return cls([[label(h, x) for x in columns] for h in rows], rows, columns, missing="value")
+        return cls([[label(h, x) for x in columns] for h in paced(rows)], rows, columns, missing="value")
 
     def index(self, hypothesis: Name) -> int:
         """The position of a hypothesis, under any of its names."""
@@ -159,17 +199,79 @@ class HypothesisClass(HypothesisSpace):
     def listed(self) -> "HypothesisClass":
         return self
 
-    def differences(self, hypothesis: Name) -> NDArray[np.bool_]:
-        """For each cell, whether it tells its row from this hypothesis."""
-        own = self.codes[self.index(hypothesis)]
-        differs: NDArray[np.bool_] = self.codes != own
+    def grouped(self, groups: Iterable[Name] | Mapping[Any, Any]) -> "HypothesisClass":
+        """The same rows in groups: one for each of `names`, as a list or by name."""
+        missing: Missing = "unknown" if self.has_unknown else "value"
+        cls = HypothesisClass(self.labels[self.positions], self.names, self.examples, missing=missing, groups=groups)
+        cls.reading, cls.spellings = self.reading, self.spellings
+        return cls
+
+    def mates(self, hypothesis: Name) -> tuple[Name, ...]:
+        """The other hypotheses of the same group."""
+        if self.groups is None:
+            return ()
+        own = self.index(hypothesis)
+        same = np.flatnonzero(self.group_codes == self.group_codes[own]).tolist()
+        return tuple(self.hypotheses[i] for i in same if i != own)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the codes say everything: there are no groups, and no cell has several states."""
+        return self.groups is None and not self.overlaps
+
+    def separates(self, first: Any, second: Any) -> NDArray[np.bool_]:
+        """Which examples tell two rows apart: those on which both are known and share no state.
+
+        Each row is a position in `hypotheses`, or an array or a slice of them. The examples are the last axis.
+        """
+        a, b = self.codes[first], self.codes[second]
+        differs: NDArray[np.bool_] = a != b
+        for j, overlaps in self.overlaps.items():
+            differs[..., j] = overlaps.disjoint[a[..., j], b[..., j]]
         if self.has_unknown:
-            differs &= (self.codes != UNKNOWN) & (own != UNKNOWN)
+            differs &= (a != UNKNOWN) & (b != UNKNOWN)
         return differs
 
+    def differences(self, hypothesis: Name) -> NDArray[np.bool_]:
+        """For each cell, whether it tells its row from this hypothesis."""
+        return self.separates(slice(None), self.index(hypothesis))
+
     def disagreement(self, hypothesis: Name, other: Name) -> int:
-        a, b = self.codes[self.index(hypothesis)], self.codes[self.index(other)]
-        return to_mask(pack((a != b) & (a != UNKNOWN) & (b != UNKNOWN)))
+        return to_mask(pack(self.separates(self.index(hypothesis), self.index(other))))
+
+    def labelled(self, hypothesis: Name, positive: bool) -> int:
+        """The mask of the examples that a hypothesis labels 1, or 0. A cell that is unknown or both is in neither."""
+        return to_mask(pack(self.signs[self.index(hypothesis)] == positive))
+
+    @cached_property
+    def signs(self) -> NDArray[np.int8]:
+        """The table as 1 for yes, 0 for no and `UNKNOWN` for neither. Refuses a class that is not binary."""
+        if self.labels.dtype.kind in "biuf" and ((self.labels == 0) | (self.labels == 1)).all():
+            return self.labels.astype(np.int8)
+        signs = np.empty(self.codes.shape, np.int8)
+        for j, example in enumerate(paced(self.examples)):
+            signs[:, j] = np.array([*polarity(example, self._distinct_labels(j)), UNKNOWN])[self.codes[:, j]]
+        return signs
+
+    def word(self, hypothesis: Name, example: Name) -> str:
+        """A label as it is shown to people: in the file's own word, and as yes or no where there is only 1 and 0."""
+        i, j = self.index(hypothesis), self.column(example)
+        label = self.labels.item(i, j)
+        if label is None or label == "":
+            return "(blank)"
+        if spelt := self.spellings.get(j, {}).get(label):
+            return spelt
+        return ("yes" if label else "no") if label in (0, 1) and self._only_bits[j] else str(label)
+
+    @cached_property
+    def _only_bits(self) -> NDArray[np.bool_]:
+        return np.asarray(((self.labels == 0) | (self.labels == 1) | (self.codes == UNKNOWN)).all(axis=0))
+
+    def _distinct_labels(self, column: int) -> list[Any]:
+        """A column's label for each of its codes."""
+        codes, first = np.unique(self.codes[:, column], return_index=True)
+        labels = dict(zip(codes.tolist(), self.labels[first, column].tolist(), strict=True))
+        return [labels.get(code, labels[codes[-1]]) for code in range(codes[-1] + 1)]  # a column of 1 has no code 0
 
     def version_space(self, target: Name, shown: int) -> list[Name]:
         """The hypotheses that agree with the target on the examples in a mask."""
@@ -177,7 +279,15 @@ class HypothesisClass(HypothesisSpace):
         return [self.hypotheses[i] for i in np.flatnonzero(~wrong).tolist()]
 
     def require_known(self, question: str) -> None:
-        """Refuse unknown cells, which have a meaning for teaching sets only."""
+        """Refuse unknown cells, cells of several states and groups, which only teaching sets and panels can use."""
+        if self.groups is not None:
+            raise InputError(f"{question} has no meaning for rows in groups; teaching sets and panels have")
+        for j in self.overlaps:
+            i = next(i for i, label in enumerate(self.labels[:, j]) if isinstance(label, Either))
+            raise InputError(
+                f"{question} needs one label in each cell, and {self.hypotheses[i]!r} has {self.labels[i, j]} "
+                f"on {self.examples[j]!r}"
+            )
         if self.has_unknown:
             i, j = np.argwhere(self.codes == UNKNOWN)[0]
             raise InputError(
@@ -198,13 +308,6 @@ class HypothesisClass(HypothesisSpace):
 
     def __repr__(self) -> str:
         return f"<HypothesisClass of {self.size} hypotheses on {len(self.examples)} examples>"
-
-
-def _is_positive(label: Any) -> bool:
-    word = label.casefold() if isinstance(label, str) else label
-    if word not in (0, 1, "0", "1", "no", "yes", "false", "true"):
-        raise InputError(f"positive and negative examples need the labels 1 and 0, or yes and no, not {label!r}")
-    return word in (1, "1", "yes", "true")
 
 
 def _cells(table: Any) -> tuple[NDArray[Any], Iterable[Name] | None, Iterable[Name] | None]:
@@ -230,18 +333,19 @@ def _cells(table: Any) -> tuple[NDArray[Any], Iterable[Name] | None, Iterable[Na
 def _matrix(table: Any, names: Sequence[Name] | None) -> NDArray[Any]:
     """Rows as a matrix. Only integers are packed, since numpy would make `1` and `"1"` one label."""
     try:
-        rows = [list(row) for row in table]
+        rows = [list(row) for row in paced(table)]
     except TypeError:
         raise InputError("a class is a table: a row of labels for each hypothesis") from None
     width = len(rows[0]) if rows else 0
     for i, row in enumerate(rows):
         if len(row) != width:
             raise InputError(f"row {names[i] if names else i!r} has {len(row)} labels, but the first has {width}")
-    cells = [cell for row in rows for cell in row]
-    kinds = set(map(type, cells))
-    if kinds == {bool} or (kinds == {int} and max(map(abs, cells)) < 2**63):
-        return np.array(cells).reshape(len(rows), width)
-    return np.fromiter(cells, object, len(cells)).reshape(len(rows), width)
+    kinds = {kind for row in paced(rows) for kind in set(map(type, row))}
+    small = kinds == {int} and all(-(2**63) < min(row) <= max(row) < 2**63 for row in paced(rows))
+    matrix = np.empty((len(rows), width), np.bool_ if kinds == {bool} else np.int64 if small else object)
+    for i, row in enumerate(paced(rows)):
+        matrix[i] = np.fromiter(row, object, width) if matrix.dtype == object else row
+    return matrix
 
 
 def _names(kind: str, names: Iterable[Name] | None, count: int) -> tuple[Name, ...]:
@@ -254,26 +358,32 @@ def _names(kind: str, names: Iterable[Name] | None, count: int) -> tuple[Name, .
     return distinct
 
 
-def _encode(labels: NDArray[Any]) -> NDArray[np.int32]:
-    """Number each column's labels from 0. None and NaN become `UNKNOWN`."""
-    if not labels.size or (labels.dtype.kind in "biu" and labels.min() >= 0 and labels.max() <= 1):
-        return labels.astype(np.int32)
-    codes = np.empty(labels.shape, np.int32)
-    for j in range(labels.shape[1]):
-        column = labels[:, j].tolist()
-        try:
-            distinct = dict.fromkeys(column, UNKNOWN)
-        except TypeError as error:
-            raise InputError(f"the labels in column {j + 1} must be hashable: {error}") from None
-        known = [label for label in distinct if label is not None and label == label]
-        distinct.update(zip(known, range(len(known)), strict=True))
-        codes[:, j] = list(map(distinct.__getitem__, column))
-    return codes
+def _groups(given: Any, names: Sequence[Name]) -> tuple[list[Name], NDArray[np.int32]]:
+    """The group of each row, and the same as numbers."""
+    if hasattr(given, "to_numpy") and hasattr(given, "index") and set(given.index) != set(names):
+        given = given.tolist()  # a pandas column goes by its index only if that has the rows' names
+    elif hasattr(given, "to_numpy") and hasattr(given, "items"):
+        given = dict(given.items()) if given.index.is_unique else given.tolist()
+    if isinstance(given, Mapping):
+        given = [given.get(name) for name in names]
+    if not isinstance(given, Iterable):
+        raise InputError(f"the groups are a list with one for each row, or a mapping from names, not {given!r}")
+    groups = given.tolist() if isinstance(given, np.ndarray) else list(given)
+    if len(groups) != len(names):
+        raise InputError(f"there are {len(groups)} groups for {len(names)} rows; give one for each row, twins too")
+    codes = encode(np.fromiter(groups, object, len(groups))[:, None])[0][:, 0]
+    for i in np.flatnonzero(codes == UNKNOWN):
+        raise InputError(f"hypothesis {names[i]!r} has no group")
+    return groups, codes
 
 
-def _distinct_rows(codes: NDArray[np.int32]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def _distinct_rows(
+    codes: NDArray[np.int32], groups: NDArray[np.int32] | None
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Where each distinct row first stands, in order, and for every row which of those it equals."""
+    if groups is not None:
+        codes = np.column_stack([codes, groups])
     seen: dict[bytes, int] = {}
     narrow = np.ascontiguousarray(codes, np.int8 if codes.max(initial=0) < 128 else np.int32)
-    positions = np.array([seen.setdefault(row.tobytes(), len(seen)) for row in narrow], np.intp)
+    positions = np.array([seen.setdefault(row.tobytes(), len(seen)) for row in paced(narrow)], np.intp)
     return np.unique(positions, return_index=True)[1], positions

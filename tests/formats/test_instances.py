@@ -73,7 +73,7 @@ def test_one_name_on_two_rows_keeps_both(file):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": "optteach-instance/2"}, "this version reads"),
+        ({"format": "optteach-instance/3"}, "this version reads"),
         ({"prefrence": [1, 2, 3]}, "nearest: 'preference'"),
         ({"hypotheses": {"p": [0, 0], "q": [0]}}, "'q' needs a list of 2 labels"),
         ({"hypotheses": {"p": [0, 0], "q": [0, None]}}, "'q' on 'b' is missing.*--missing"),
