@@ -11,13 +11,11 @@ that query's largest part first. Three things prune it.
   it exactly. A table of fixed size keeps the depth at which it failed and the query that last worked.
 """
 
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
-from optteach.dimensions.witnesses import Query, QueryDimension, counted_class
+from optteach.dimensions.query_tree import Query, QueryDimension
+from optteach.dimensions.witnesses import counted_class
 from optteach.jit import inner, kernel
 from optteach.model.bits import pack, to_mask, word_count
 from optteach.model.budget import Budget
@@ -131,13 +129,16 @@ class _Search:
                 children.append([])
                 first_row.append(row)
 
-        def answers(node: int) -> Sequence[tuple[Any, int]]:
-            return tuple((cls.labels.item(first_row[child], asked[node]), child) for child in children[node])
+        def query(node: int) -> Query:
+            if node not in asked:
+                leaf = cls.hypotheses[first_row[node]]
+                return Query(None, (), leaf, twins=cls.twins.get(leaf, ()))
+            example, rows = cls.examples[asked[node]], [first_row[child] for child in children[node]]
+            labels = [cls.labels.item(row, asked[node]) for row in rows]
+            words = tuple(cls.word(cls.hypotheses[row], example) for row in rows)
+            return Query(example, tuple(zip(labels, children[node], strict=True)), words=words)
 
-        return 1 + max(level for level, _ in borders), [
-            Query(cls.examples[asked[node]], answers(node)) if node in asked else Query(None, (), cls.hypotheses[row])
-            for node, row in enumerate(first_row)
-        ]
+        return 1 + max(level for level, _ in borders), list(map(query, range(len(first_row))))
 
 
 @kernel
