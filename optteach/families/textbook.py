@@ -1,16 +1,20 @@
 """The classes of the literature on teaching, as tables."""
 
 from collections.abc import Iterable
-from itertools import combinations_with_replacement, product
+from itertools import combinations_with_replacement, permutations, product
 
 import numpy as np
 from numpy.typing import NDArray
 
+from optteach.model.budget import paced
 from optteach.model.game import Ranks
 from optteach.model.hypotheses import HypothesisClass, HypothesisSpace
 from optteach.model.instance import Instance
 from optteach.model.learners import RankedLearner
 from optteach.model.names import Name
+
+BLOCK = 1 << 20
+"""How many random labels are drawn between two looks at the clock."""
 
 
 class NearestThreshold(RankedLearner):
@@ -76,10 +80,35 @@ def rectangles(rows: int, cols: int) -> HypothesisClass:
     return _binary(np.kron(in_rows, in_cols), names, [f"{r},{c}" for r in range(rows) for c in range(cols)])
 
 
+def halfspaces(n: int) -> HypothesisClass:
+    """The threshold functions of n bits, each named by its truth table.
+
+    Up to n = 5, whole weights from -n to n give them all. Each is one with sorted weights from 0 up, after its
+    inputs are permuted and negated.
+    """
+    inputs = _words("01", n)
+    points = _where("1", inputs)
+    sums = np.array(list(combinations_with_replacement(range(n + 1), n))) @ points.T
+    sorted_ones = np.unique((sums[:, None] >= np.arange(n * n + 2)[:, None]).reshape(-1, 2**n), axis=0)
+    places, positions = 1 << np.arange(2**n)[::-1], np.arange(2**n)
+    tables = [
+        sorted_ones[:, (points @ (1 << np.array(order))) ^ positions[:, None]] @ places
+        for order in paced(permutations(range(n)))
+    ]
+    words = [f"{table:0{2**n}b}" for table in np.unique(tables).tolist()]
+    return _binary(_where("1", words), words, inputs)
+
+
 def random_class(hypotheses: int, examples: int, density: float = 0.5, seed: int = 0) -> HypothesisClass:
     """Independent labels, each 1 with probability `density`. Rows that come out equal are twins."""
-    flags = np.random.default_rng(seed).random((hypotheses, examples)) < density
-    return _binary(flags, [f"h{i}" for i in range(hypotheses)], [f"x{j}" for j in range(examples)])
+    rng, flags = np.random.default_rng(seed), np.empty(hypotheses * examples, np.bool_)
+    for block in paced(np.array_split(flags, 1 + len(flags) // BLOCK)):
+        block[:] = rng.random(len(block)) < density
+    return _binary(flags.reshape(hypotheses, examples), _numbered("h", hypotheses), _numbered("x", examples))
+
+
+def _numbered(letter: str, count: int) -> list[str]:
+    return [f"{letter}{i}" for i in paced(range(count))]
 
 
 def _binary(flags: NDArray[np.bool_], hypotheses: Iterable[Name], examples: Iterable[Name]) -> HypothesisClass:
@@ -87,7 +116,7 @@ def _binary(flags: NDArray[np.bool_], hypotheses: Iterable[Name], examples: Iter
 
 
 def _words(alphabet: str, length: int) -> list[str]:
-    return list(map("".join, product(alphabet, repeat=length)))
+    return list(paced(map("".join, product(alphabet, repeat=length))))
 
 
 def _where(letter: str, words: list[str]) -> NDArray[np.bool_]:
@@ -96,7 +125,7 @@ def _where(letter: str, words: list[str]) -> NDArray[np.bool_]:
 
 
 def _from_bit_strings(words: list[str]) -> HypothesisClass:
-    return _binary(_where("1", words), words, [f"x{j}" for j in range(len(words[0]))])
+    return _binary(_where("1", words), words, _numbered("x", len(words[0])))
 
 
 def _rotations(*words: str) -> HypothesisClass:
