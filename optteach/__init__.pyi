@@ -21,6 +21,7 @@ from .model.game import Learner as Learner
 from .model.hypotheses import HypothesisClass as HypothesisClass
 from .model.hypotheses import HypothesisSpace as HypothesisSpace
 from .model.instance import Instance as Instance
+from .model.labels import Either as Either
 from .model.policy import Policy as Policy
 from .model.result import AdaptiveResult as AdaptiveResult
 from .model.result import Dimension as Dimension
@@ -38,3 +39,5 @@ from .teachers.evaluation import evaluate as evaluate
 from .teachers.protocol import NonAdaptive as NonAdaptive
 from .teachers.simulation import simulate as simulate
 from .theorems.proving import prove as prove
+
+__version__: str

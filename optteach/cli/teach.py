@@ -13,8 +13,9 @@ from optteach.cli.output import count, some
 from optteach.formats.output import whole_file
 from optteach.model.budget import Budget
 from optteach.model.errors import InputError
-from optteach.model.learners import Global
+from optteach.model.hypotheses import HypothesisClass
 from optteach.model.result import AdaptiveResult, SequenceResult, TeachingSet
+from optteach.model.rivals import global_ranks
 
 POLICY_FORMAT = "optteach-policy/1"
 
@@ -22,6 +23,8 @@ POLICY_FORMAT = "optteach-policy/1"
 @click.command("teach")
 @options.class_argument
 @options.target_option
+@options.only_option
+@options.accept_option
 @options.costs_option
 @click.option("--all", "every", is_flag=True, help="List every optimal teaching set.")
 @click.option("--teacher", type=click.Choice(["adaptive", "non-adaptive"]), help="Find a policy or a sequence.")
@@ -44,6 +47,8 @@ def command(
     spec: str,
     reading: Mapping[str, Any],
     target: str | None,
+    only: str | None,
+    accept: tuple[str, ...],
     costs: str | None,
     every: bool,
     teacher: str | None,
@@ -66,7 +71,15 @@ def command(
     """
     _refuse_misfits(teacher, objective, learner)
     instance = options.load_instance(
-        spec, reading, target=target, learner=learner, starts=starts, hide_start=hide_start, costs=costs
+        spec,
+        reading,
+        target=target,
+        learner=learner,
+        starts=starts,
+        hide_start=hide_start,
+        costs=costs,
+        only=only,
+        accept=accept,
     )
     instance = options.with_target(instance)
 
@@ -107,11 +120,17 @@ def _refuse_misfits(teacher: str | None, objective: str, learner: str | None) ->
 def _set_lines(result: TeachingSet, full: bool) -> Iterator[str]:
     instance = result.instance
     target = wording.with_twins(instance, instance.target)
+    limited = " that is allowed" * (instance.allowed is not None)
     if result.lower is None:
-        yield f"{target} cannot be taught: no example tells it from {some(result.rivals, 10**9 if full else 8)}."
+        rivals = some(result.rivals, 10**9 if full else 8)
+        yield f"{target} cannot be taught: no example{limited} tells it from {rivals}."
         return
     size = f"cost {wording.bounds(result, costs=True)}" if instance.costs else wording.counted(result, "example")
-    preference = " under the given preference" * isinstance(instance.preference, Global)
+    preference = " under the given preference" * (global_ranks(instance) is not None)
+    cls = instance.cls
+    if isinstance(cls, HypothesisClass) and cls.groups:
+        preference += f", of the group {cls.groups[cls.index(instance.target)]}, against the other groups"
+    yield from output.table(wording.conditions(instance))
     kind = "Cheapest" if instance.costs else "Smallest"
     yield f"{kind} teaching set for {target}{preference}: {size} ({wording.verdict(result)})"
     if result.stopped and result.examples:
@@ -133,11 +152,16 @@ def _teacher_lines(result: AdaptiveResult | SequenceResult, full: bool) -> Itera
             ["Learner:", instance.preference.name],
             ["Target:", wording.with_twins(instance, instance.target)],
             ["Start:", f"{wording.starts(instance)} ({seen})"],
+            *wording.conditions(instance),
         ]
     )
     case = "on average" if isinstance(result, AdaptiveResult) and result.objective == "expected" else "at worst"
     rounds = f"{wording.counted(result, 'round')} {case}"
     yield ""
+    if result.lower is None:
+        origin = "" if result.start is None else f" from {result.start}"
+        yield f"No {'adaptive' if adaptive else 'non-adaptive'} teacher can be sure to finish{origin} (infeasible)."
+        return
     yield f"Best {'adaptive' if adaptive else 'non-adaptive'} teacher: {rounds} ({wording.verdict(result)})"
     if several and result.start is not None and result.upper != 0:
         yield f"The worst start{' so far' * bool(result.stopped)} is {result.start}."
@@ -151,7 +175,7 @@ def _teacher_lines(result: AdaptiveResult | SequenceResult, full: bool) -> Itera
 
 def _save(result: AdaptiveResult, path: Path) -> None:
     if result.policy is None:
-        output.note(f"{path} was not written: no policy was found in time")
+        output.note(f"{path} was not written: no policy {'exists' if result.lower is None else 'was found in time'}")
         return
     if path.suffix.lower() == ".dot":
         text = result.policy.to_dot()

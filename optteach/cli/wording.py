@@ -3,15 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from functools import lru_cache
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from optteach.cli.output import count, some, table
-from optteach.formats.table import Table
-from optteach.model.hypotheses import UNKNOWN, HypothesisClass, HypothesisSpace
+from optteach.model.hypotheses import HypothesisClass, HypothesisSpace
 from optteach.model.instance import Instance
 from optteach.model.names import Name
 from optteach.model.result import Number, Result, by_text, texts
@@ -26,10 +24,11 @@ def describe(instance: Instance, full: bool = False) -> Iterator[str]:
     twins = cls.twins if isinstance(cls, HypothesisClass) else {}
     rows = f" in {len(cls.listed().names):,} rows" if twins else ""
     hypotheses, examples = count(cls.size, "hypothesis", "hypotheses"), count(len(cls.examples), "example")
-    yield f"{instance.name}: {hypotheses}{rows}, {examples}"
-    if isinstance(cls, Table):
-        yield f"Read: {cls.reading}"
-        if many := [cls.examples[j] for j in np.flatnonzero(cls.codes.max(axis=0) > 1)]:
+    grouped = f" in {count(len(set(cls.groups)), 'group')}" if isinstance(cls, HypothesisClass) and cls.groups else ""
+    yield f"{instance.name}: {hypotheses}{rows}{grouped}, {examples}"
+    if reading := getattr(cls, "reading", None):
+        yield f"Read: {reading}"
+        if many := [cls.examples[j] for j in np.flatnonzero(cls.listed().codes.max(axis=0) > 1)]:
             yield f"More than two labels: {some(many, len(many) if full else 8)}"
     if twins:
         groups = [" = ".join(_first([name, *others], full)) for name, others in twins.items()]
@@ -56,6 +55,17 @@ def with_twins(instance: Instance, name: Name) -> str:
 def starts(instance: Instance) -> str:
     """Where the learner may start."""
     return some(instance.starts, 4) if instance.starts else "any"
+
+
+def conditions(instance: Instance) -> list[list[str]]:
+    """Rows that give the allowed examples and the accepted hypotheses, if the instance has any."""
+    allowed = instance.allowed
+    rows = []
+    if allowed is not None:
+        rows.append(["Allowed:", f"{allowed} examples only" if isinstance(allowed, str) else some(allowed) or "none"])
+    if instance.given_accept:
+        rows.append(["Accepted:", some(instance.given_accept)])
+    return rows
 
 
 def amount(number: Number) -> str:
@@ -90,22 +100,9 @@ def verdict(result: Result) -> str:
     return f"not proved: {result.stopped}" if result.stopped else result.status
 
 
-def label_words(cls: HypothesisSpace, hypothesis: Name, examples: Sequence[Name]) -> Iterator[str]:
-    """A hypothesis's labels on some examples. Where an example has only 0 and 1, they read no and yes."""
-    own = cls.row(hypothesis).tolist()
-    for j in map(cls.column, examples):
-        if own[j] in (None, ""):
-            yield "(blank)"
-        elif own[j] in (0, 1) and (not isinstance(cls, HypothesisClass) or _yes_or_no(cls)[j]):
-            yield "yes" if own[j] else "no"
-        else:
-            yield str(own[j])
-
-
-@lru_cache(maxsize=1)
-def _yes_or_no(cls: HypothesisClass) -> list[bool]:
-    """For each example, whether its known labels are all 0 or 1."""
-    return list(((cls.labels == 0) | (cls.labels == 1) | (cls.codes == UNKNOWN)).all(axis=0))
+def label_words(cls: HypothesisSpace, hypothesis: Name, examples: Sequence[Name]) -> list[str]:
+    """A hypothesis's labels on some examples, as people should see them."""
+    return [cls.word(hypothesis, example) for example in examples]
 
 
 def labelled(instance: Instance, examples: Sequence[Name], numbered: bool = False) -> list[str]:

@@ -10,6 +10,9 @@ what the learner declares. Each line of this table implies those above it:
 | `stable` | They stay the favourites for as long as any of them fits | Facts, landmarks and merged histories |
 | `ranked` | `ranks` lists the whole of `σ(·; h)` | Compiled moves |
 | `is_global` | σ is the same from every `h` | Teaching sets in place of games |
+
+A stable learner may also be `sticky`: while `h` fits, it is its own only favourite. Examples that `h` agrees with can
+then be put off. One that `counts_changes` has the Hamming distance as σ, so its favourites can be looked up.
 """
 
 from abc import ABC, abstractmethod
@@ -50,7 +53,9 @@ class Learner(ABC):
     That is true of every σ that depends on the two hypotheses alone, and it allows a far quicker search.
     """
     reads_shown = True
+    sticky = False
     ranked = False
+    counts_changes = False
     is_global = False
     global_ranks: Ranks | None = None
     """The order of a global learner; None if it likes all hypotheses alike. Read it only under `is_global`."""
@@ -60,7 +65,7 @@ class Learner(ABC):
         """A user's own rule inherits no promise, and can make only the one that its answers are checked against."""
         cls.built_in = cls.__module__.startswith("optteach.")
         if not cls.built_in:
-            cls.is_global = False
+            cls.is_global = cls.sticky = cls.counts_changes = False
             if "favourites" in vars(cls):
                 cls.stable, cls.reads_shown, cls.ranked = vars(cls).get("stable", False), True, False
                 cls.compiled = vars(cls).get("compiled", Learner.compiled)  # type: ignore[method-assign]

@@ -64,7 +64,8 @@ class Instance:
     allowed: str | tuple[Name, ...] | None
     """None if every example is."""
     accept: tuple[Name, ...]
-    """The hypotheses that were given as accepted. The target is accepted in any case."""
+    """Where teaching ends besides the target: at those that were given, and at the others of the target's group."""
+    given_accept: tuple[Name, ...]
 
     def __init__(
         self,
@@ -82,6 +83,8 @@ class Instance:
         if isinstance(start, list) and not start:
             raise InputError("the list of starts is empty")
         starts = start if isinstance(start, list) else [] if start is None else [start]
+        accepted = () if accept is None else tuple(dict.fromkeys(map(cls.resolve, _several(cls, accept))))
+        mates = cls.mates(target) if isinstance(cls, HypothesisClass) and target is not None else ()
         vars(self).update(
             cls=cls,
             preference=as_learner(cls, preference),
@@ -91,7 +94,8 @@ class Instance:
             hide_start=bool(hide_start),
             name=name,
             allowed=None if allowed is None else _allowed(cls, allowed),
-            accept=() if accept is None else tuple(dict.fromkeys(map(cls.resolve, _several(cls, accept)))),
+            accept=tuple(dict.fromkeys((*accepted, *mates))),
+            given_accept=accepted,
         )
 
     @property
@@ -110,7 +114,7 @@ class Instance:
 
     def _arguments(self) -> dict[str, Any]:
         keys = ("cls", "preference", "start", "target", "costs", "hide_start", "name", "allowed")
-        return {key: getattr(self, key) for key in keys} | {"accept": list(self.accept)}
+        return {key: getattr(self, key) for key in keys} | {"accept": list(self.given_accept)}
 
     def require_target(self) -> Name:
         """The target, for a question that needs one."""

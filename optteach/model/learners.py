@@ -47,6 +47,7 @@ class Hamming(RankedLearner):
     """Changes as few of its labels as it can."""
 
     name = "hamming"
+    sticky = counts_changes = True
 
     def ranks(self, cls: HypothesisSpace, current: int) -> Ranks:
         codes = cls.listed().codes

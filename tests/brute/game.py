@@ -1,34 +1,78 @@
-"""The teaching game by its definition, on plain lists. It shares no code with the solvers."""
+"""The teaching game by its definition, on plain lists. It shares no code with the package.
+
+A cost that no teacher can be sure of is `inf`.
+"""
 
 from fractions import Fraction
 from functools import cache
-from itertools import combinations, product
+from itertools import combinations, count, product
+from math import inf
+from random import Random
 from typing import NamedTuple
+
+KINDS = ("classical", "global", "local", "sticky", "version space", "history")
+
+
+class Seen(frozenset):
+    """A version space that remembers the examples shown, for a learner that reads them."""
+
+    def __new__(cls, members, shown):
+        space = super().__new__(cls, members)
+        space.shown = frozenset(shown)
+        return space
+
+    def __eq__(self, other):
+        return self.shown == other.shown
+
+    def __ne__(self, other):
+        return self.shown != other.shown
+
+    def __hash__(self):
+        return hash(self.shown)
 
 
 class Plain(NamedTuple):
+    """Hypotheses and examples are positions."""
+
     rows: tuple
-    sigma: tuple
+    sigma: object
+    """A matrix, or a function `(h, g, space)`. With `history`, the space has `.shown`."""
     target: int
+    allowed: tuple | None = None
+    accept: frozenset = frozenset()
+    history: bool = False
 
     @property
     def examples(self):
-        return range(len(self.rows[0]))
+        return range(len(self.rows[0])) if self.allowed is None else self.allowed
+
+    @property
+    def accepted(self):
+        return self.accept | {self.target}
 
     @property
     def everyone(self):
-        return frozenset(range(len(self.rows)))
+        return self.space_after(())
+
+    def space_after(self, shown):
+        own = self.rows[self.target]
+        members = (h for h, row in enumerate(self.rows) if all(row[x] == own[x] for x in shown))
+        return Seen(members, shown) if self.history else frozenset(members)
 
     def keep(self, space, x):
-        return frozenset(h for h in space if self.rows[h][x] == self.rows[self.target][x])
+        members = (h for h in space if self.rows[h][x] == self.rows[self.target][x])
+        return Seen(members, space.shown | {x}) if self.history else frozenset(members)
 
     def favourites(self, h, space):
-        best = min(self.sigma[h][g] for g in space)
-        return sorted(g for g in space if self.sigma[h][g] == best)
+        values = {g: self.sigma(h, g, space) if callable(self.sigma) else self.sigma[h][g] for g in space}
+        best = min(values.values())
+        return sorted(g for g in space if values[g] == best)
 
 
-def plain(rows, sigma, target):
-    return Plain(tuple(map(tuple, rows)), tuple(map(tuple, sigma)), target)
+def plain(rows, sigma, target, allowed=None, accept=(), history=False):
+    sigma = sigma if callable(sigma) else tuple(map(tuple, sigma))
+    allowed = None if allowed is None else tuple(allowed)
+    return Plain(tuple(map(tuple, rows)), sigma, target, allowed, frozenset(accept), history)
 
 
 def random_game(rng, most_rows=9, most_examples=6):
@@ -67,52 +111,97 @@ def any_game(rng, most_rows, most_examples=6):
     return rng.choice([random_game, forking_game])(rng, most_rows, most_examples)
 
 
-def adaptive(game, start, space=None):
-    @cache
-    def wins(h, space, rounds):
-        if h == game.target or not rounds:
-            return h == game.target
-        after = (game.keep(space, x) for x in game.examples)
-        return any(all(wins(g, left, rounds - 1) for g in game.favourites(h, left)) for left in after)
+def deep_game(rng, rows=14, examples=10):
+    """Rows of one to three ones, and a learner that mostly likes the target last: nearly every example is needed."""
+    ones = [rng.sample(range(examples), rng.randint(1, 3)) for _ in range(rows)]
+    table = list(dict.fromkeys(tuple(int(x in own) for x in range(examples)) for own in [(), *ones]))
+    levels = rng.choice([1, 3, 99])
+    sigma = [[99 * (rng.random() < 0.85) + 1] + [rng.randint(0, levels) for _ in table[1:]] for _ in table]
+    return plain(table, sigma, 0)
 
-    return next(rounds for rounds in range(99) if wins(start, space or game.everyone, rounds))
+
+def of_kind(game, kind, rng):
+    """A game with a matrix, with its learner made one of `KINDS`."""
+    matrix, salt, size = game.sigma, rng.random(), len(game.rows)
+
+    @cache
+    def moody(h, g, space):
+        """The matrix, but now and then a whim that depends on all that the learner sees."""
+        seen = sorted(space.shown if kind == "history" else space)
+        return matrix[h][g] + Random(f"{salt} {h} {g} {seen}").choice([0, 0, -2, 2])
+
+    sigma = {
+        "classical": ((0,) * size,) * size,
+        "global": (matrix[-1],) * size,
+        "local": matrix,
+        "sticky": tuple(tuple(-2 if g == h else row[g] for g in range(size)) for h, row in enumerate(matrix)),
+    }.get(kind, moody)
+    return game._replace(sigma=sigma, history=kind == "history")
+
+
+def widened(game, rng, limit, accept):
+    """The game with only some examples allowed, with further hypotheses accepted, or with both."""
+    allowed = tuple(x for x in game.examples if rng.random() < 0.8) if limit else None
+    others = rng.sample(range(len(game.rows)), min(len(game.rows), rng.randint(1, 2))) if accept else ()
+    return game._replace(allowed=allowed, accept=frozenset(others))
+
+
+def adaptive(game, start, space=None):
+    """In each version space, from the smallest up, improve the values by repeats for as long as that helps."""
+
+    @cache
+    def values(space):
+        after = {game.keep(space, x) for x in game.examples}
+        best = {h: 0 if h in game.accepted else inf for h in space}
+        while True:
+            before = dict(best)
+            for h, left in product(space - game.accepted, after):
+                known = best if left == space else values(left)
+                best[h] = min(best[h], 1 + max(known[g] for g in game.favourites(h, left)))
+            if best == before:
+                return best
+
+    return values(space or game.everyone)[start]
 
 
 def step(game, held, space, x):
     left = game.keep(space, x)
-    return frozenset(g for h in held for g in game.favourites(h, left)) - {game.target}, left
+    return frozenset(g for h in held for g in game.favourites(h, left)) - game.accepted, left
 
 
 def non_adaptive(game, starts, space=None):
-    states, rounds = {(frozenset(starts) - {game.target}, space or game.everyone)}, 0
-    while all(held for held, _ in states):
-        states, rounds = {step(game, *state, x) for state in states for x in game.examples}, rounds + 1
-    return rounds
+    states, seen = {(frozenset(starts) - game.accepted, space or game.everyone)}, set()
+    for rounds in count():
+        if not all(held for held, _ in states):
+            return rounds
+        seen |= states
+        if not (states := {step(game, *state, x) for state in states for x in game.examples} - seen):
+            return inf
+    raise AssertionError
 
 
 def teaches(game, starts, sequence):
-    held, space = frozenset(starts) - {game.target}, game.everyone
+    held, space = frozenset(starts) - game.accepted, game.everyone
     for x in sequence:
         held, space = step(game, held, space, x)
-    return not held
+    return not held and set(sequence) <= set(game.examples)
 
 
 def cover(game, rivals):
-    sets = (xs for size in range(99) for xs in combinations(game.examples, size))
-    return next(
-        len(xs) for xs in sets if all(any(game.rows[h][x] != game.rows[game.target][x] for x in xs) for h in rivals)
-    )
+    own = game.rows[game.target]
+    sets = (xs for size in range(len(own) + 1) for xs in combinations(game.examples, size))
+    return next((len(xs) for xs in sets if all(any(game.rows[h][x] != own[x] for x in xs) for h in rivals)), inf)
 
 
 def solve(equations):
     """`v[s] = constant + mean of v over successors`, by elimination; None if some state never ends."""
     index = {state: i for i, state in enumerate(equations)}
     matrix = []
-    for state, (constant, successors, count) in equations.items():
+    for state, (constant, successors, replies) in equations.items():
         row = [Fraction(0)] * len(index) + [Fraction(constant)]
         row[index[state]] += 1
         for after in successors:
-            row[index[after]] -= Fraction(1, count)
+            row[index[after]] -= Fraction(1, replies)
         matrix.append(row)
     for i in range(len(matrix)):
         pivot = next((k for k in range(i, len(matrix)) if matrix[k][i]), None)
@@ -129,41 +218,47 @@ def solve(equations):
 def expected(game, start, repeats=True):
     """In each version space, try every choice of which hypotheses get a repeated example."""
 
+    def cost(values, replies):
+        return inf if inf in values else 1 + Fraction(sum(values), replies)
+
     @cache
     def values(space):
-        others = sorted(space - {game.target})
+        others = sorted(space - game.accepted)
         after = {game.keep(space, x) for x in game.examples}
-        leave = {}
+        leave = dict.fromkeys(space & game.accepted, 0)
         for h in others:
             options = ((left, game.favourites(h, left)) for left in after - {space})
-            leave[h] = min(1 + Fraction(sum(values(left)[g] for g in moves), len(moves)) for left, moves in options)
-        best = {**leave, game.target: 0}
+            costs = (cost([values(left)[g] for g in moves], len(moves)) for left, moves in options)
+            leave[h] = min(costs, default=inf)
+        best = dict(leave)
         movers = [h for h in others if repeats and space in after and game.favourites(h, space) != [h]]
         for again in product([False, True], repeat=len(movers)):
             chosen = {h: game.favourites(h, space) for h, repeat in zip(movers, again, strict=True) if repeat}
             equations = {
                 h: (
-                    1 + Fraction(sum(leave.get(g, 0) for g in moves if g not in chosen), len(moves)),
+                    cost([leave[g] for g in moves if g not in chosen], len(moves)),
                     [g for g in moves if g in chosen],
                     len(moves),
                 )
                 for h, moves in chosen.items()
             }
-            for h, value in (solve(equations) or {}).items():
-                best[h] = min(best[h], value)
+            if all(constant != inf for constant, _, _ in equations.values()):
+                for h, value in (solve(equations) or {}).items():
+                    best[h] = min(best[h], value)
         return best
 
     return values(game.everyone)[start]
 
 
 def replies(game, policy, state):
-    """Where a policy goes from (node, hypothesis, version space), the target aside; and how many replies there are."""
+    """Where a policy goes from (node, hypothesis, version space), the accepted aside; and the number of replies."""
     index, h, space = state
     node = policy.nodes[index]
     left = game.keep(space, node.show)
     moves = game.favourites(h, left)
-    assert all((node.next[g] is None) == (g == game.target) for g in moves)
-    return [(node.next[g], g, left) for g in moves if g != game.target], len(moves)
+    assert node.show in game.examples
+    assert all((node.next[g] is None) == (g in game.accepted) for g in moves)
+    return [(node.next[g], g, left) for g in moves if g not in game.accepted], len(moves)
 
 
 def worst_of(game, policy, start):
@@ -171,11 +266,11 @@ def worst_of(game, policy, start):
     def rounds(state):
         return 1 + max(map(rounds, replies(game, policy, state)[0]), default=0)
 
-    return 0 if start == game.target else rounds((policy.starts[start], start, game.everyone))
+    return 0 if start in game.accepted else rounds((policy.starts[start], start, game.everyone))
 
 
 def expected_of(game, policy, start):
-    if start == game.target:
+    if start in game.accepted:
         return 0
     states, equations = [(policy.starts[start], start, game.everyone)], {}
     for state in states:
