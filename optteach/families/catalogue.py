@@ -1,46 +1,23 @@
 """Families by name: `warmuth`, `threshold:16`, `two-rec:1x18`, `random:100x20,density=0.3,seed=7`."""
 
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from pkgutil import iter_modules
 from typing import Any
 
 from optteach.families import textbook
+from optteach.families.family import Family
 from optteach.model.errors import InputError, unknown_name
-from optteach.model.hypotheses import HypothesisClass
+from optteach.model.hypotheses import HypothesisClass, HypothesisSpace
 from optteach.model.instance import Instance, as_instance
 
 MAX_RANDOM_ROWS = 1_000_000
 
 
-@dataclass(frozen=True)
-class Family:
-    """How a family is built and written."""
-
-    build: Callable[..., HypothesisClass | Instance]
-    example: str = ""
-    """Sizes as they are written after the colon: none, one, or two joined by `x`."""
-    limit: int = 0
-    """The largest size, or the largest product of two."""
-    settings: tuple[str, ...] = ()
-
-
-def _two_rec(rows: int, cols: int) -> Instance:
-    from optteach.families.two_rec import two_rec
-
-    return two_rec(rows, cols)
-
-
-def _lattice(side: int) -> Instance:
-    from optteach.families.lattice import lattice
-
-    return lattice(side)
-
-
-FAMILIES: Mapping[str, Family] = {
+FAMILIES: dict[str, Family[Any]] = {
     "chen-cheng-tang": Family(textbook.chen_cheng_tang),
     "intervals": Family(textbook.intervals, "10", 500),
-    "lattice": Family(_lattice, "6", 64),
     "monomials": Family(textbook.monomials, "5", 10),
     "monotone-monomials": Family(textbook.monotone_monomials, "5", 13),
     "powerset": Family(textbook.powerset, "4", 20),
@@ -48,9 +25,18 @@ FAMILIES: Mapping[str, Family] = {
     "rectangles": Family(textbook.rectangles, "4x6", 576),
     "singletons": Family(textbook.singletons, "8", 8192),
     "threshold": Family(textbook.threshold, "16", 8192),
-    "two-rec": Family(_two_rec, "8x8", 4096),
     "warmuth": Family(textbook.warmuth),
+} | {
+    folder.name.replace("_", "-"): import_module(f"optteach.families.{folder.name}").FAMILY
+    for folder in iter_modules([str(Path(__file__).parent)])
+    if folder.ispkg
 }
+_PLAIN: Family[Any] = Family(HypothesisClass)
+
+
+def family_of(cls: HypothesisSpace) -> Family[Any]:
+    """The family that a class names as its own, or else the behaviour of any table."""
+    return FAMILIES.get((cls.family or "").partition(":")[0], _PLAIN)
 
 
 def is_family(spec: str) -> bool:

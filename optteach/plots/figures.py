@@ -12,6 +12,7 @@ from optteach.model.budget import Budget
 from optteach.model.errors import InputError
 from optteach.model.instance import Instance
 from optteach.model.learners import Global
+from optteach.model.lessons import begin
 from optteach.model.policy import Policy
 from optteach.model.result import AdaptiveResult, Dimension, Gap, Result, SequenceResult, TeachingSet
 from optteach.plots import charts, grids, trees
@@ -19,7 +20,6 @@ from optteach.plots.charts import Point, bounds_point, bounds_text
 from optteach.plots.grids import Story
 from optteach.plots.style import BLUE, Picture, examples_text, label, picture, teacher_colour
 from optteach.teachers.evaluation import Evaluation, evaluate
-from optteach.teachers.protocol import begin
 from optteach.teachers.simulation import Run, Simulation, teach
 
 MAX_BARS = 40

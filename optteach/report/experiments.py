@@ -7,10 +7,10 @@ from optteach.families.two_rec import two_rec
 from optteach.model.budget import Budget
 from optteach.plots.figures import plot
 from optteach.report.growth import at_most, best_order
+from optteach.report.optimality import SOLVERS, distance, pairs
 from optteach.report.page import Block, Claim, Download, Image, Table
 from optteach.report.plan import Plan, claim
 from optteach.teachers.catalogue import POSTER
-from optteach.teachers.optimality import SOLVERS, distance, pairs
 from optteach.teachers.simulation import records, simulate
 
 CLAIMED = {"classical": "n²", "2r-non-adaptive": "n²", "2r-adaptive": "log n"}

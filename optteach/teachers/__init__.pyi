@@ -1,11 +1,11 @@
 from .catalogue import teacher as teacher
-from .protocol import Memoryless as Memoryless
-from .protocol import NonAdaptive as NonAdaptive
-from .protocol import Prepared as Prepared
-from .protocol import running_budget as running_budget
+from .reference import Memoryless as Memoryless
+from .reference import NonAdaptive as NonAdaptive
+from .reference import Prepared as Prepared
 from .reference import greedy as greedy
 from .reference import greedy_cover as greedy_cover
 from .reference import greedy_set as greedy_set
 from .reference import optimal_adaptive as optimal_adaptive
 from .reference import optimal_non_adaptive as optimal_non_adaptive
 from .reference import rivals as rivals
+from .reference import running_budget as running_budget

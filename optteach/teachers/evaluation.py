@@ -1,8 +1,10 @@
 """The exact worst and expected cost of a deterministic teacher, by playing it against every reply of the learner.
 
 Lessons merge when the rest of them must be the same: the teacher remembers the same, the same examples have been
-shown, and the learner has the same replies. The result is a graph of rounds. The worst cost is its longest path, and
-the expected cost that of the Markov chain in which replies are equally likely.
+shown, and the learner has the same replies. That asks nothing of the learner, stable or not.
+
+The result is a graph of rounds. The worst cost is its longest path, and the expected cost that of the Markov chain in
+which replies are equally likely.
 
 A cycle in that graph proves that the learner can avoid the target for ever. A plain function sees the whole history,
 so its graph has no cycle and may have no end, and no finite test can show that it will not change its mind. Once it
@@ -18,13 +20,14 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from optteach.model.budget import Budget, Stopped, TimeLimit, within
 from optteach.model.errors import InputError
-from optteach.model.instance import Instance, Start, as_instance
+from optteach.model.instance import Allowed, Instance, Start, as_instance
 from optteach.model.learners import Preference
+from optteach.model.lessons import Lesson, NotAllowed, Tutor, engage
 from optteach.model.names import Name
 from optteach.model.result import Result, exact
-from optteach.teachers.protocol import Lesson, Teacher, Tutor, engage, on_budget
+from optteach.model.teachers import Teacher
 
-Verdict: TypeAlias = Literal["teaches", "loops", "runs-out", "unknown-example", "stopped"]
+Verdict: TypeAlias = Literal["teaches", "loops", "runs-out", "unknown-example", "not-allowed", "stopped"]
 
 PATIENCE = 100
 MAX_MOVES = 2_000_000
@@ -80,14 +83,43 @@ def evaluate(
     start: Start | None = None,
     preference: "Preference | None" = None,
     hide_start: bool | None = None,
+    allowed: Allowed | None = None,
+    accept: Start | None = None,
     time_limit: TimeLimit = None,
     patience: int = PATIENCE,
     max_moves: int = MAX_MOVES,
 ) -> Evaluation:
-    """The exact cost of a deterministic teacher, or how it fails. A solver's result brings its own instance.
+    """The exact cost of a deterministic teacher, or how it fails.
 
-    The evaluation stops once it has tried `max_moves` replies of the learner. An error that the teacher raises is
-    passed on, with a note of where it happened.
+    Parameters
+    ----------
+    teacher
+        A function `(instance, current, shown)`, a `NonAdaptive`, a list of examples, a policy or a solver's result. An
+        error that it raises is passed on, with a note of where it happened.
+    source : table, class or Instance, optional
+        A solver's result brings its own.
+    target, start, preference, hide_start, allowed, accept : optional
+        As for `Instance`, in place of the instance's own.
+    time_limit : float or Budget, optional
+        It is checked between calls of the teacher.
+    patience : int
+        A teacher that sees the whole history is presumed to loop, once the learner has come back this often to one
+        hypothesis with no new example shown.
+    max_moves : int
+        The most replies of the learner to try.
+
+    Returns
+    -------
+    Evaluation
+        Its `.status` is "teaches", "loops", "runs-out", "unknown-example", "not-allowed" or "stopped". It has the
+        `.worst` and `.expected` cost, and the learner's worst `.path`.
+
+    Examples
+    --------
+    >>> import optteach as ot
+    >>> result = ot.evaluate([0, 1], ["00", "01", "10", "11"], 3, start=0)
+    >>> result.status, result.worst, result.expected
+    ('teaches', 2, Fraction(3, 2))
     """
     if source is None:
         if not isinstance(teacher, Result):
@@ -96,18 +128,19 @@ def evaluate(
     for name, limit in (("patience", patience), ("max_moves", max_moves)):
         if not isinstance(limit, int) or limit < 1:
             raise InputError(f"{name} is {limit!r}, not a whole number from 1 up")
-    instance = as_instance(source, target=target, start=start, preference=preference, hide_start=hide_start)
+    instance = as_instance(
+        source, target=target, start=start, preference=preference, hide_start=hide_start, allowed=allowed, accept=accept
+    )
     if instance.costs is not None:
         raise InputError("a teaching game counts rounds and takes no costs: use instance.replace(costs=None)")
 
     def play(budget: Budget) -> Evaluation:
         try:
-            with on_budget(budget):
-                return _Explorer(engage(teacher, instance), budget, patience, max_moves).evaluation()
+            return _Explorer(engage(teacher, instance), budget, patience, max_moves).evaluation()
         except _Ended as ended:
             return ended.evaluation
         except Stopped as stopped:  # by the teacher, while it was thinking
-            first = instance.possible_starts[0]
+            first = instance.starts[0] if instance.starts else None
             return Evaluation(
                 status="stopped", start=first, path=(), reason=str(stopped), proved=False, instance=instance
             )
@@ -159,10 +192,10 @@ class _Explorer:
     def evaluation(self) -> Evaluation:
         firsts = {}
         for start in self.instance.possible_starts:
-            if start != self.tutor.target:
+            if start not in self.game.accepted:
                 firsts[start] = self._explore(self.tutor.begin(start))
         if not firsts:
-            return self._verdict("teaches", self.tutor.target, (), worst=0, expected=Fraction(0))
+            return self._verdict("teaches", self.instance.possible_starts[0], (), worst=0, expected=Fraction(0))
         if self.cycle:
             try:
                 mean = self._expected(list(firsts.values()))
@@ -175,7 +208,7 @@ class _Explorer:
         return self._verdict("teaches", start, path, worst=len(path), expected=expected)
 
     def _explore(self, lesson: Lesson) -> _Round:
-        first, stack, target = self._enter(lesson), self.stack, self.tutor.target
+        first, stack, accepted = self._enter(lesson), self.stack, self.game.accepted
         while stack:
             lesson, this = stack[-1]
             tried = len(this.successors)
@@ -184,7 +217,7 @@ class _Explorer:
                 stack.pop()
                 if not self.tutor.finite:
                     self.visits[lesson.current, lesson.mask] -= 1
-            elif this.replies[tried] == target:
+            elif this.replies[tried] in accepted:
                 this.successors.append(None)
             else:
                 this.successors.append(self._enter(lesson.after(this.replies[tried])))
@@ -224,6 +257,8 @@ class _Explorer:
             raise self._end("runs-out", lesson, "the teacher runs out of examples")
         try:
             _, mask, memory = lesson.onward
+        except NotAllowed as refusal:
+            raise self._end("not-allowed", lesson, str(refusal)) from None
         except InputError:
             reason = f"the teacher shows {example!r:.80}, which is not an example of the class"
             raise self._end("unknown-example", lesson, reason) from None

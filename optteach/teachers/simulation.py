@@ -4,31 +4,33 @@ Learner number `i` has the same start, target and random stream under every teac
 alone, so more learners or other teachers leave the earlier runs as they were.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from numbers import Integral, Real
 from random import Random
 from typing import Any, Literal, TypeAlias
 
-from optteach.families.two_rec import TwoRec, TwoRecLearner, two_rec
+from optteach.families.catalogue import family_of
 from optteach.formats.csv_output import csv_text
 from optteach.model.budget import Budget, Progress, Stopped, TimeLimit, within
 from optteach.model.errors import InputError, unknown_name
-from optteach.model.game import Game
-from optteach.model.instance import Instance, Start, as_instance
-from optteach.model.learners import Classical, Preference
+from optteach.model.instance import Allowed, Instance, Start, as_instance
+from optteach.model.learners import Preference
+from optteach.model.lessons import Lesson, Tutor, engage
 from optteach.model.names import Name, tell_apart
+from optteach.model.result import texts
+from optteach.model.teachers import Teacher
 from optteach.teachers import catalogue
 from optteach.teachers.evaluation import Step
-from optteach.teachers.protocol import Lesson, Teacher, Tutor, engage, on_budget
-from optteach.teachers.rectangles import needs_two
 from optteach.teachers.statistics import Summary, summarise
 
 Outcome: TypeAlias = Literal["taught", "ran-out", "step-cap"]
 Teachers: TypeAlias = "str | Teacher | Iterable[str | Teacher] | Mapping[str, str | Teacher]"
 
 MAX_LEARNERS = 1_000_000
+REDRAWS = 40
+"""Draws for each hypothesis to avoid. Uniform ones then miss a free hypothesis with a chance below 10⁻¹⁷."""
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,7 @@ class Simulation:
         return {
             "class": self.instance.name,
             "learner": self.instance.preference.name,
+            **rules_json(self.instance),
             **{key: getattr(self, key) for key in ("learners", "seed", "noise", "max_steps")},
             **({"stopped": self.stopped} if self.stopped else {}),
             "teachers": {name: trial.to_dict() for name, trial in self.teachers.items()},
@@ -126,6 +129,8 @@ def simulate(
     start: Start | None = None,
     preference: "Preference | None" = None,
     hide_start: bool | None = None,
+    allowed: Allowed | None = None,
+    accept: Start | None = None,
     learners: int = 50,
     seed: int = 0,
     noise: float = 0.0,
@@ -133,13 +138,47 @@ def simulate(
     time_limit: TimeLimit = None,
     progress: Progress | None = None,
 ) -> Simulation:
-    """Run teachers, given by name or on the protocol, against simulated learners.
+    """Run teachers against simulated learners that break ties uniformly.
 
-    With probability `noise` a learner moves to any member of the version space. A run ends after `max_steps` examples:
-    by default twice as many as the class has. A start or target that is not given is drawn for each learner; the gap
-    instance that the two-rec family brings counts as not given.
+    Parameters
+    ----------
+    source : table, class or Instance
+    teachers : optional
+        A name, a teacher that `evaluate` takes, a list of those, or a mapping from your own labels to them. The default
+        is "random", "classical", and the family's own teachers or else the two greedy ones.
+    target, start, preference, hide_start, allowed, accept : optional
+        As for `Instance`, in place of the instance's own. A start or target that is not given is drawn for each
+        learner. The gap instance that the two-rec family brings counts as not given.
+    learners, seed : int
+        Learner number `i` depends on the seed and on `i` alone.
+    noise : float
+        The chance, in each round, that the learner moves to any member of the version space.
+    max_steps : int, optional
+        A run ends after this many examples: by default twice as many as the class has.
+    time_limit : float or Budget, optional
+    progress : callable, optional
+        Called with the learners done and their total.
+
+    Returns
+    -------
+    Simulation
+        `.teachers` maps each name to its `Trial`, which has `.runs`, `.costs` and `.mean`.
+
+    Examples
+    --------
+    >>> import optteach as ot
+    >>> ot.simulate(ot.load("lattice:5"), "lattice-non-adaptive").teachers["lattice-non-adaptive"].mean
+    8.0
     """
-    instance = as_instance(undecided(source), target=target, start=start, preference=preference, hide_start=hide_start)
+    instance = as_instance(
+        undecided(source),
+        target=target,
+        start=start,
+        preference=preference,
+        hide_start=hide_start,
+        allowed=allowed,
+        accept=accept,
+    )
     if instance.costs is not None:
         raise InputError("a simulation counts examples and takes no costs")
     if isinstance(noise, bool) or not isinstance(noise, Real) or not 0 <= noise <= 1:
@@ -153,11 +192,10 @@ def simulate(
         cohort: list[dict[str, Run]] = []
         stopped = None
         try:
-            with on_budget(budget):
-                for number in range(learners):
-                    cohort.append(school.meet(number))
-                    if progress:
-                        progress(number + 1, learners)
+            for number in range(learners):
+                cohort.append(school.meet(number))
+                if progress:
+                    progress(number + 1, learners)
         except Stopped as reason:
             stopped = str(reason)
         return Simulation(
@@ -173,6 +211,13 @@ def simulate(
     return within(time_limit, body)
 
 
+def rules_json(instance: Instance) -> dict[str, Any]:
+    """The allowed examples and the accepted hypotheses, where the instance has any."""
+    allowed = instance.allowed
+    rules = {} if allowed is None else {"allowed": allowed if isinstance(allowed, str) else texts(allowed)}
+    return rules | ({"accept": texts(instance.accept)} if instance.accept else {})
+
+
 def records(simulations: Iterable[Simulation]) -> str:
     """Every run as a line of spreadsheet-safe CSV."""
     columns = "class", "teacher", "learner", "start", "target", "outcome", "steps"
@@ -182,60 +227,42 @@ def records(simulations: Iterable[Simulation]) -> str:
 def teach(lesson: Lesson, rng: Random, budget: Budget, noise: float = 0.0, max_steps: int | None = None) -> Run:
     """Play a lesson to its end against one simulated learner."""
     instance, start = lesson.tutor.instance, lesson.current
-    game, path = instance.game, list[Step]()
+    family, game, path = family_of(instance.cls), instance.game, list[Step]()
     while not lesson.done:
         budget.check()
         if lesson.example is None or len(path) == max_steps:
             return Run(start, tuple(path), "ran-out" if lesson.example is None else "step-cap", instance)
         shown, mask, _ = lesson.onward
-        if _all_tie(game, lesson.current, mask) or (noise and rng.random() < noise):
-            reply = instance.cls.sample(game.target, mask, rng)
-        else:
-            reply = rng.choice(game.favourites(lesson.current, mask))
+        reply = family.draw_reply(instance.cls, game, lesson.current, mask, rng, noise)
         path.append(Step(shown[-1], reply))
         lesson = lesson.after(reply)
     return Run(start, tuple(path), "taught", instance)
 
 
-def _all_tie(game: Game, current: Name, shown: int) -> bool:
-    """Whether the favourites are the whole version space, which can be drawn from without listing its millions."""
-    if isinstance(game.learner, TwoRecLearner) and isinstance(game.cls, TwoRec):
-        return len(game.cls.rectangles(current)) == 1 and needs_two(game.cls, game.target, shown)
-    return isinstance(game.learner, Classical)
-
-
 def undecided(source: Any) -> Any:
-    """The two-rec family without the gap instance that it brings."""
-    if isinstance(source, Instance) and isinstance(source.cls, TwoRec):
-        family = two_rec(source.cls.rows, source.cls.cols)
-        if source.name in (family.name, family.cls.family) and (source.starts, source.target) == (
-            family.starts,
-            family.target,
-        ):
-            return source.replace(start=None, target=None)
-    return source
+    """An instance without the start and target that are only its family's showpiece."""
+    return family_of(source.cls).for_simulation(source) if isinstance(source, Instance) else source
 
 
 def draw_pair(instance: Instance, rng: Random) -> tuple[Name, Name]:
-    """A start and a target: the instance's own, or else uniform. On 2-Rec those are from H² and from H¹.
+    """A start and a target: the instance's own, or else as its family draws them.
 
-    A drawn start is never the target, and a drawn target never the only start, unless the class has nothing else.
+    A drawn start is not accepted, and a drawn target is not the only start, unless the family draws nothing else.
     """
-    cls = instance.cls
+    cls, family = instance.cls, family_of(instance.cls)
 
-    def draw(parts: int, avoid: Iterable[Name]) -> Name:
-        while True:
-            if isinstance(cls, TwoRec):
-                drawn: Name = cls.draw(rng, parts if max(cls.rows, cls.cols) > 2 else 1)
-            else:
-                drawn = rng.choice(cls.listed().hypotheses)
-            if drawn not in avoid or cls.size == 1:
-                return drawn
+    def draw(source: Callable[[Any, Random], Name], avoid: Collection[Name]) -> Name:
+        for _ in range(REDRAWS * (len(avoid) + 1)):
+            if (drawn := source(cls, rng)) not in avoid:
+                break
+        return drawn
 
     target = instance.target
     if target is None:
-        target = draw(1, instance.starts if len(instance.starts) == 1 else ())
-    return rng.choice(instance.starts) if instance.starts else draw(2, (target,)), target
+        target = draw(family.draw_target, instance.starts if len(instance.starts) == 1 else ())
+    if instance.starts:
+        return rng.choice(instance.starts), target
+    return draw(family.draw_start, {target, *instance.accept}), target
 
 
 def stream(seed: int, learner: int, purpose: str) -> Random:

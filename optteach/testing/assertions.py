@@ -11,15 +11,16 @@ from fractions import Fraction
 from numbers import Rational, Real
 from typing import Any, Literal, TypeAlias, get_args
 
-from optteach.model.budget import Budget, Stopped, TimeLimit, within
+from optteach.model.budget import Budget, Stopped, TimeLimit, on_budget, within
 from optteach.model.errors import InputError, unknown_name
 from optteach.model.instance import Instance, Start, as_instance
 from optteach.model.learners import Preference
+from optteach.model.lessons import in_order, is_adaptive
 from optteach.model.names import Name
 from optteach.model.result import Number, TeachingSet
-from optteach.sets.greedy import rivals
+from optteach.model.rivals import rivals
+from optteach.model.teachers import Prepared, Solved, Teacher
 from optteach.teachers.evaluation import PATIENCE, Evaluation, evaluate
-from optteach.teachers.protocol import Prepared, Solved, Teacher, in_order, is_adaptive, on_budget
 from optteach.testing.failures import Counterexample, Undecided, counterexample, listing, optimum_lines, path_lines
 
 Kind: TypeAlias = Literal["set", "non-adaptive", "adaptive"]

@@ -11,8 +11,8 @@ from optteach.model.instance import Instance
 from optteach.model.learners import Global, RankedLearner
 from optteach.model.names import Name
 from optteach.model.result import AdaptiveResult
+from optteach.model.teachers import Solved
 from optteach.teachers.evaluation import Evaluation
-from optteach.teachers.protocol import Solved
 
 MOST_ROWS = 40
 """No larger table, path or policy is printed in full."""

@@ -87,3 +87,10 @@ def test_a_bad_name_is_refused_with_the_reason(name, reason):
 def test_names_have_one_spelling_and_instances_pickle():
     assert TwoRec(4, 4).resolve("0,2-3,3 + 0,0-0,0") == "0,0-0,0+0,2-3,3"
     assert pickle.loads(pickle.dumps(two_rec(4))).start == "0,0-0,0+0,2-3,3"
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 6), (3, 4)])
+def test_a_whole_row_of_the_preference(shape):
+    cls, rng = TwoRec(*shape), Random(0)
+    for current in (cls.draw(rng) for _ in range(25)):
+        assert cls.sigma_row(current).tolist() == [cls.sigma(current, h) for h in cls.listed().hypotheses]

@@ -10,7 +10,7 @@ from hypothesis import Phase, given, settings
 
 import optteach as ot
 from optteach.cli import main
-from optteach.teachers.protocol import Memoryless, NonAdaptive, Prepared
+from optteach.model.teachers import Memoryless, NonAdaptive, Prepared
 from optteach.teachers.reference import greedy, greedy_set
 from optteach.testing import Counterexample, Undecided, assert_teaches, assert_within, games
 

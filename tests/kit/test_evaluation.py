@@ -8,8 +8,9 @@ import pytest
 from brute.kit import Plain
 
 import optteach as ot
+from optteach.model.lessons import begin
 from optteach.model.policy import Node
-from optteach.teachers.protocol import Memoryless, NonAdaptive, Prepared, begin
+from optteach.model.teachers import Memoryless, NonAdaptive, Prepared
 
 SQUARE = ot.Instance([[0, 0], [0, 1], [1, 0], [1, 1]], start=0, target=3)
 

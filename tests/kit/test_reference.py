@@ -5,8 +5,10 @@ from brute.kit import plain
 from hypothesis import given, settings
 
 import optteach as ot
-from optteach.sets.greedy import greedy_order, rivals
-from optteach.teachers.protocol import begin, on_budget, running_budget
+from optteach.model.budget import on_budget, running_budget
+from optteach.model.lessons import begin
+from optteach.model.rivals import rivals
+from optteach.sets.greedy import greedy_order
 from optteach.teachers.reference import (
     REFERENCE,
     greedy,

@@ -10,13 +10,14 @@ from click.testing import CliRunner
 
 import optteach as ot
 from optteach.cli import main
+from optteach.families.two_rec import FAMILY
 from optteach.model.budget import Budget, Stopped
 from optteach.plots.charts import message
 from optteach.report import exact, experiments, reproduction
 from optteach.report.growth import at_most, best_order
 from optteach.report.page import Claim, Download, Image, Section, Table, render
 from optteach.report.plan import QUICK
-from optteach.teachers import catalogue
+from optteach.teachers import Prepared
 
 
 class Page(HTMLParser):
@@ -77,7 +78,7 @@ def test_the_same_seed_gives_the_same_bytes(made, tmp_path):
 
 
 def test_a_worse_teacher_changes_the_verdicts(monkeypatch):
-    monkeypatch.setattr(catalogue, "two_rec_adaptive", lambda instance: instance.cls.examples)
+    monkeypatch.setitem(FAMILY.teachers, "2r-adaptive", Prepared(lambda instance: instance.cls.examples))
     blocks = experiments.simulated_learners(replace(QUICK, learners=10), Budget())
     assert verdicts(blocks) == ["held", "held", "did not hold", "did not hold"]
 

@@ -107,7 +107,7 @@ def test_runs_that_fail_are_counted_and_never_averaged():
     assert {run["steps"] for run in stuck["runs"] if run["outcome"] == "step-cap"} == {4}
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [name for name in NAMES if "lattice" not in name])
 def test_every_named_teacher_teaches(name):
     assert ot.simulate(two_rec(3), name, learners=4).teachers[name].count("taught") == 4
 

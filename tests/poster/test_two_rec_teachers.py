@@ -6,12 +6,11 @@ from brute.kit import Plain, plain
 
 import optteach as ot
 from optteach.families.two_rec import two_rec
+from optteach.families.two_rec.sequence import two_rec_sequence
 from optteach.model.budget import Budget, Stopped
+from optteach.model.lessons import begin
+from optteach.report.optimality import distance, pairs
 from optteach.teachers.catalogue import POSTER, teacher
-from optteach.teachers.optimality import distance, pairs
-from optteach.teachers.protocol import begin
-from optteach.teachers.rectangles import needs_two
-from optteach.teachers.two_rec_nonadaptive import two_rec_sequence
 
 BOTH = ["2r-adaptive", "2r-non-adaptive"]
 
@@ -78,7 +77,7 @@ def test_two_rectangles_are_needed_just_when_no_single_one_is_consistent():
     for instance in drawn((3, 4), (1, None), 200):
         shown = rng.sample(instance.cls.examples, rng.randrange(9))
         needed = all("+" in h for h in instance.version_space(shown))
-        assert needs_two(instance.cls, instance.target, instance.mask(shown)) == needed
+        assert instance.cls.needs_two(instance.target, instance.mask(shown)) == needed
         answers.add(needed)
     assert answers == {True, False}
 

@@ -14,14 +14,16 @@ from functools import lru_cache
 from statistics import fmean
 from threading import Lock
 
-from optteach.families.two_rec import TwoRec, TwoRecLearner
+from optteach.families.two_rec.estimate import Estimate
+from optteach.families.two_rec.geometry import EDGES, OUTWARD, gaps
+from optteach.families.two_rec.learner import TwoRecLearner
+from optteach.families.two_rec.space import TwoRec, as_grid
 from optteach.model.bits import members
+from optteach.model.budget import running_budget
 from optteach.model.game import Game
 from optteach.model.instance import Instance
 from optteach.model.names import Name
-from optteach.teachers.protocol import Memoryless, Prepared, running_budget
-from optteach.teachers.rectangles import EDGES, OUTWARD, gaps, grid_of
-from optteach.teachers.two_rec_estimate import Estimate
+from optteach.model.teachers import Memoryless, Prepared
 
 DEEPEN_BELOW = 150
 """The search looks one round further as long as it has weighed fewer replies than this."""
@@ -37,7 +39,7 @@ MAX_LISTED = 1024
 @Prepared
 def two_rec_adaptive(instance: Instance) -> Memoryless:
     """Sees each hypothesis, and needs a number of examples that grows like the logarithm of the grid's side."""
-    planner = _Planner(grid_of(instance, "2r-adaptive"), instance.require_target())
+    planner = _Planner(as_grid(instance.cls), instance.require_target())
     return Memoryless(lambda _, current, shown: planner.example(current, instance.mask(shown)))
 
 

@@ -1,4 +1,4 @@
-"""A uniform draw from a 2-Rec version space, by counting its members and listing none.
+"""A 2-Rec version space that is counted and drawn from, and never listed.
 
 An empty row between two rectangles splits the positive examples: the upper rectangle must hold all those down to its
 bottom row, and the lower one the rest. So the pairs with a given bottom and top number a product of two counts. An
@@ -15,18 +15,26 @@ Box: TypeAlias = tuple[int, int, int, int]
 Cells: TypeAlias = NDArray[np.bool_]
 
 
-def draw_consistent(inside: Cells, outside: Cells, rng: Random) -> list[Box]:
-    """The rectangles of a hypothesis that holds every cell of `inside` and none of `outside`. There must be one."""
-    splits = _Split(inside, outside), _Split(inside.T, outside.T)
-    upper = splits[0].upper
-    singles = upper.counts * (upper.held == upper.held[-1])
-    while True:
-        kind = _pick(np.array([splits[0].total, splits[1].total, singles.sum()]), rng)
-        if kind == 2:
-            return [upper.draw(_pick(singles, rng), rng)]
-        a, b = splits[kind].draw(rng)
-        if max(a[1] - b[3], b[1] - a[3]) <= 1 or rng.getrandbits(1):
-            return [(left, top, right, bottom) for top, left, bottom, right in (a, b)] if kind else [a, b]
+class VersionSpace:
+    """The hypotheses that hold every cell of `inside` and none of `outside`."""
+
+    def __init__(self, inside: Cells, outside: Cells) -> None:
+        self._splits = _Split(inside, outside), _Split(inside.T, outside.T)
+        upper = self._splits[0].upper
+        self._singles = upper.counts * (upper.held == upper.held[-1])
+        self._kinds = np.array([self._splits[0].total, self._splits[1].total, self._singles.sum()])
+        self.count = int(self._kinds.sum())
+        """How many there are, with each pair that is apart both ways counted twice."""
+
+    def draw(self, rng: Random) -> list[Box]:
+        """The rectangles of a uniformly drawn member. There must be one."""
+        while True:
+            kind = _pick(self._kinds, rng)
+            if kind == 2:
+                return [self._splits[0].upper.draw(_pick(self._singles, rng), rng)]
+            a, b = self._splits[kind].draw(rng)
+            if max(a[1] - b[3], b[1] - a[3]) <= 1 or rng.getrandbits(1):
+                return [(left, top, right, bottom) for top, left, bottom, right in (a, b)] if kind else [a, b]
 
 
 class _Upper:
@@ -61,12 +69,12 @@ class _Split:
         row = np.arange(len(inside))
         # Indexed by each rectangle's inner row, counted from its own side of the grid.
         fit = (row[:, None] + row < len(row) - 2) & (self.upper.held[:, None] + self.lower.held == inside.sum())
-        self.pairs = np.outer(self.upper.counts, self.lower.counts) * fit
-        self.total = self.pairs.sum()
+        self.running = (np.outer(self.upper.counts, self.lower.counts) * fit).cumsum()
+        self.total, self.rows = self.running[-1], len(row)
 
     def draw(self, rng: Random) -> tuple[Box, Box]:
-        last = len(self.pairs) - 1
-        down, up = divmod(_pick(self.pairs, rng), len(self.pairs))
+        last = self.rows - 1
+        down, up = divmod(int(self.running.searchsorted(rng.randrange(self.total), side="right")), self.rows)
         top, left, bottom, right = self.lower.draw(up, rng)
         return self.upper.draw(down, rng), (last - bottom, left, last - top, right)
 

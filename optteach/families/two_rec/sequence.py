@@ -14,15 +14,15 @@ first wherever that reason allows it.
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
-from optteach.families.two_rec import Rectangle, TwoRec
+from optteach.families.two_rec.geometry import EDGES, Cell, Rectangle, beyond, gaps, overlap
+from optteach.families.two_rec.space import TwoRec, as_grid
 from optteach.model.instance import Instance
 from optteach.model.names import Name
-from optteach.teachers.rectangles import EDGES, Cell, beyond, gaps, grid_of, on_grid, overlap
 
 
 def two_rec_sequence(instance: Instance, start: Name) -> list[Name]:
     """The examples for a 2-Rec learner that starts here. Their number is at most the start's area plus a few lines."""
-    grid = grid_of(instance, "2r-non-adaptive")
+    grid = as_grid(instance.cls)
     own, goals = grid.rectangles(start), grid.rectangles(instance.require_target())
     if len(own) == 1 or len(goals) == 2:
         plans = [_pins(grid, own, goals)]
@@ -105,4 +105,4 @@ def _middle_first(low: int, high: int) -> Iterator[int]:
 
 
 def _distinct(grid: TwoRec, cells: Iterable[Cell]) -> list[Cell]:
-    return [cell for cell in dict.fromkeys(cells) if on_grid(grid, cell)]
+    return [cell for cell in dict.fromkeys(cells) if grid.has(cell)]

@@ -1,55 +1,27 @@
-"""2-Rec: one rectangle on a grid (H¹), or two that an empty row or column separates (H²).
-
-The class is never listed unless a caller asks. Its learner stays if it can; else from H² it deletes a one-cell
-rectangle or merges two over a thin gap; else it moves the fewest edges; and only then changes its number of rectangles.
-"""
+"""The 2-Rec class, which is listed only if a caller asks."""
 
 import re
-import threading
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from math import comb, isqrt
 from random import Random
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from optteach.families.two_rec_sampling import draw_consistent
-from optteach.model.bits import to_words, word_count
+from optteach.families.two_rec.counting import VersionSpace
+from optteach.families.two_rec.geometry import Cell, Rectangle, gaps
+from optteach.model.bits import members, to_words, word_count
+from optteach.model.budget import paced
 from optteach.model.errors import InputError
-from optteach.model.game import Game, Learner, Ranks
 from optteach.model.hypotheses import MAX_CELLS, HypothesisClass, HypothesisSpace
-from optteach.model.instance import Instance
 from optteach.model.names import Name
 
-if TYPE_CHECKING:
-    from optteach.families.two_rec_compiled import TwoRecMoves
-
 MAX_GRID_CELLS = 4096
+DRAWN_RIVALS = 200
 
 _RECTANGLE = re.compile(r"\s*(\d{1,9})\s*,\s*(\d{1,9})\s*-\s*(\d{1,9})\s*,\s*(\d{1,9})\s*")
-
-
-class Rectangle(NamedTuple):
-    """Inclusive, from 0."""
-
-    top: int
-    left: int
-    bottom: int
-    right: int
-
-    def __str__(self) -> str:
-        return f"{self.top},{self.left}-{self.bottom},{self.right}"
-
-    def apart(self, other: "Rectangle") -> bool:
-        """Whether an empty row or column lies between the two."""
-        gaps = (other.top - self.bottom, self.top - other.bottom, other.left - self.right, self.left - other.right)
-        return max(gaps) > 1
-
-    def edits(self, other: "Rectangle") -> int:
-        """How many edges differ."""
-        return sum(a != b for a, b in zip(self, other, strict=True))
 
 
 class TwoRec(HypothesisSpace):
@@ -67,7 +39,6 @@ class TwoRec(HypothesisSpace):
         self.size = self._singles + pairs[0] * spans[1] ** 2 + pairs[1] * spans[0] ** 2 - 2 * pairs[0] * pairs[1]
         self.rectangles = lru_cache(maxsize=1 << 18)(self._parse)
         """The rectangles of a hypothesis, in order."""
-        self._local = threading.local()
 
     def name(self, rectangles: Iterable[Sequence[int]]) -> str:
         """The name of the hypothesis with these rectangles. Refuses what is none, with the reason."""
@@ -94,6 +65,18 @@ class TwoRec(HypothesisSpace):
             return moved + 1 if moved else 0
         return 1 if len(old) == 2 and new[0] in _shortcuts(*old) else 10
 
+    def sigma_row(self, current: Name) -> NDArray[np.int64]:
+        """`sigma` for every candidate of the listed class."""
+        old, (table, edges) = self.rectangles(current), self._listing
+        alike = slice(self._singles) if len(old) == 1 else slice(self._singles, None)
+        new = edges[alike, : len(old)]
+        moved = np.minimum(*((paired != np.array(old)).sum(axis=(1, 2)) for paired in (new, new[:, ::-1])))
+        row = np.full(self.size, 10, np.int64)
+        row[alike] = moved + (moved > 0)
+        if len(old) == 2:
+            row[[table.index(str(box)) for box in _shortcuts(*old)]] = 1
+        return row
+
     def draw(self, rng: Random, parts: int | None = None) -> str:
         """A uniformly drawn hypothesis of one rectangle, of two, or (None) of the whole class."""
         if parts is None:
@@ -106,32 +89,42 @@ class TwoRec(HypothesisSpace):
                 return self.name(drawn)
 
     def sample(self, target: Name, shown: int, rng: Random) -> Name:
-        cells = self.cells(target)
-        inside, outside = (self._flags(shown & part).reshape(self.rows, -1) > 0 for part in (cells, ~cells))
-        return self.name(draw_consistent(inside, outside, rng))
+        return self.name(self._version_space(target, shown).draw(rng))
 
     def rivals(self, target: Name, shown: int) -> list[Name]:
         """Those that differ from the target in one cell or one line come first, as they say the most."""
-        near: list[Name] = [h for h in self._neighbours(target) if not self.disagreement(h, target) & shown]
-        if near:
-            return near
-        moves = self.moves(target)
-        found = min(moves.attempt(moves.key(target), shown, 0, 1000), 1000)
-        return list(map(moves.name, moves.keys[1:found].tolist()))
+        found: list[Name] = [h for h in paced(self._neighbours(target)) if not self.disagreement(h, target) & shown]
+        if found:
+            return found
+        space, own, rng = self._version_space(target, shown), self.rectangles(target), Random(0)
+        times_counted = max(1, len(list(gaps(own[0], own[-1]))))
+        while not found and space.count > times_counted:
+            drawn = (self.name(space.draw(rng)) for _ in paced(range(min(DRAWN_RIVALS, 3 * space.count))))
+            found = [h for h in dict.fromkeys(drawn) if h != self.resolve(target)]
+        return found
+
+    def needs_two(self, target: Name, shown: int) -> bool:
+        """Whether no single rectangle is consistent: the positive examples' bounding box holds a negative one."""
+        inside = self.cells(target)
+        if len(self.rectangles(target)) == 1 or not shown & inside:
+            return False
+        rows, cols = zip(*(divmod(cell, self.cols) for cell in members(shown & inside)), strict=True)
+        return bool(self._cells(Rectangle(min(rows), min(cols), max(rows), max(cols))) & shown & ~inside)
+
+    def has(self, cell: Cell) -> bool:
+        """Whether there is such a cell."""
+        return 0 <= cell[0] < self.rows and 0 <= cell[1] < self.cols
 
     def listed(self) -> HypothesisClass:
-        return self._table
+        return self._listing[0]
 
-    def moves(self, target: Name) -> "TwoRecMoves":
-        """This thread's compiled learner for a target."""
-        from optteach.families.two_rec_compiled import TwoRecMoves
-
-        if getattr(self._local, "target", None) != target:
-            self._local.moves, self._local.target = TwoRecMoves(self, target), target
-        return self._local.moves  # type: ignore[no-any-return]
+    def _version_space(self, target: Name, shown: int) -> VersionSpace:
+        cells = self.cells(target)
+        return VersionSpace(*(self._flags(shown & part).reshape(self.rows, -1) > 0 for part in (cells, ~cells)))
 
     @cached_property
-    def _table(self) -> HypothesisClass:
+    def _listing(self) -> tuple[HypothesisClass, NDArray[np.int16]]:
+        """The table, and the two rectangles of each hypothesis. A single one stands twice."""
         if self.size * len(self.examples) > MAX_CELLS:
             raise InputError(
                 f"this needs a list of the {self.size:,} hypotheses of {self.family}, which is past the limit of "
@@ -139,11 +132,16 @@ class TwoRec(HypothesisSpace):
             )
         singles = sorted(map(self._rectangle, range(self._singles)))
         names = list(map(str, singles))
-        cells = np.array([self.row(name) for name in names])
-        pairs = [(i, j) for i, a in enumerate(singles) for j in range(i + 1, len(singles)) if a.apart(singles[j])]
-        one, other = np.array(pairs, np.intp).reshape(-1, 2).T
-        labels = np.concatenate([cells, cells[one] | cells[other]])
-        return HypothesisClass(labels, names + [f"{names[i]}+{names[j]}" for i, j in pairs], self.examples)
+        cells, edges = np.array([self.row(name) for name in paced(names)]), np.array(singles, np.int16)
+        blocks, pairs = [cells], [np.stack([edges, edges], axis=1)]
+        for i in paced(range(len(singles))):
+            # As `Rectangle.apart`, for all later rectangles at once.
+            spaces = np.maximum(edges[i:, :2] - edges[i, 2:], edges[i, :2] - edges[i:, 2:])
+            partners = i + np.flatnonzero(spaces.max(axis=1) > 1)
+            names += [f"{names[i]}+{names[j]}" for j in partners.tolist()]
+            blocks.append(cells[i] | cells[partners])
+            pairs.append(np.stack(np.broadcast_arrays(edges[i], edges[partners]), axis=1))
+        return HypothesisClass(np.concatenate(blocks), names, self.examples), np.concatenate(pairs)
 
     def _parse(self, hypothesis: Name) -> tuple[Rectangle, ...]:
         parts = [_RECTANGLE.fullmatch(part) for part in str(hypothesis).split("+")]
@@ -217,42 +215,8 @@ def _shortcuts(a: Rectangle, b: Rectangle) -> Iterator[Rectangle]:
         yield Rectangle(a.top, a.left, b.bottom, b.right)
 
 
-class TwoRecLearner(Learner):
-    """The poster's learner: `TwoRec.sigma`, without going through the class."""
-
-    name = "two-rec"
-    stable, reads_shown = True, False
-
-    def favourites(self, game: Game, current: Name, shown: int) -> Sequence[Name]:
-        if not game.errors(current) & shown:
-            return (current,)
-        moves = _grid(game.cls).moves(game.target)
-        found = moves.ask(moves.key(current), shown, shown & -shown)
-        return list(map(moves.name, moves.keys[:found].tolist()))
-
-    def ranks(self, cls: HypothesisSpace, current: int) -> Ranks:
-        grid, names = _grid(cls), cls.listed().hypotheses
-        return np.array([grid.sigma(names[current], candidate) for candidate in names])
-
-    def compiled(self, game: Game) -> "TwoRecMoves":
-        from optteach.families.two_rec_compiled import TwoRecMoves
-
-        return TwoRecMoves(_grid(game.cls), game.target)
-
-
-def _grid(cls: HypothesisSpace) -> TwoRec:
+def as_grid(cls: HypothesisSpace) -> TwoRec:
+    """The class, if it is a 2-Rec grid."""
     if not isinstance(cls, TwoRec):
-        raise InputError("the 2-Rec learner works on the two-rec family only")
+        raise InputError("the 2-Rec learner and its teachers work on the two-rec family only")
     return cls
-
-
-def two_rec(rows: int, cols: int | None = None) -> Instance:
-    """The gap instance: the target is the cell 0,0, and the start adds a rectangle over all rows from column 2 on.
-
-    A grid with fewer than three columns has no such start.
-    """
-    cls = TwoRec(rows, rows if cols is None else cols)
-    target = Rectangle(0, 0, 0, 0)
-    start = cls.name([target, (0, 2, cls.rows - 1, cls.cols - 1)]) if cls.cols > 2 else None
-    name = f"two-rec:{rows}" if cls.rows == cls.cols else cls.family
-    return Instance(cls, TwoRecLearner(), start, str(target), name=name)

@@ -12,9 +12,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from optteach.families.two_rec import Rectangle, TwoRec
+from optteach.families.two_rec.geometry import EDGES, OUTWARD, Rectangle, gaps, overlap
+from optteach.families.two_rec.space import TwoRec
 from optteach.model.names import Name
-from optteach.teachers.rectangles import EDGES, OUTWARD, gaps, overlap
 
 
 class _Pins(NamedTuple):

@@ -1,21 +1,18 @@
 """The compiled 2-Rec learner for one target: its data, and names as keys."""
 
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from optteach.families.two_rec_moves import CELL_BITS, RECTANGLE_BITS, moves
+from optteach.families.two_rec.moves import CELL_BITS, RECTANGLE_BITS, moves
+from optteach.families.two_rec.space import TwoRec
 from optteach.jit.masks import to_array, width
 from optteach.jit.moves import Moves
 from optteach.model.names import Name
 
-if TYPE_CHECKING:
-    from optteach.families.two_rec import TwoRec
-
 
 class TwoRecMoves(Moves):
-    def __init__(self, cls: "TwoRec", target: Name) -> None:
+    def __init__(self, cls: TwoRec, target: Name) -> None:
         self.cls = cls
         rows, cols = cls.rows, cls.cols
         row_starts = sum(1 << r * cols for r in range(rows))
