@@ -17,6 +17,8 @@ from optteach.cli import options, output
 )
 @options.target_option
 @options.costs_option
+@options.only_option
+@options.accept_option
 @click.option("--learner", type=click.Choice(["classical"]), help="Leave the file's global preference out.")
 @options.json_option
 @options.table_options
@@ -26,6 +28,8 @@ def command(
     out: Path,
     target: str | None,
     costs: str | None,
+    only: str | None,
+    accept: tuple[str, ...],
     learner: str | None,
     as_json: bool,
 ) -> None:
@@ -33,7 +37,9 @@ def command(
 
     The comments of the file say which example each variable stands for; --json prints the same map.
     """
-    instance = options.with_target(options.load_instance(spec, reading, target=target, learner=learner, costs=costs))
+    instance = options.with_target(
+        options.load_instance(spec, reading, target=target, learner=learner, costs=costs, only=only, accept=accept)
+    )
     variables = ot.export(instance, out)
     if as_json:
         output.say_json({"file": str(out), "variables": {str(v): str(example) for v, example in variables.items()}})

@@ -2,9 +2,10 @@
 
 import json
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import IntEnum
+from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
@@ -81,17 +82,29 @@ def some(names: Iterable[object], most: int = 8) -> str:
 @contextmanager
 def progress(description: str) -> Iterator["Progress | None"]:
     """A callback that draws a progress bar, if standard error is a terminal."""
-    if not sys.stderr.isatty():
+    with _status_line(description) as update:
+        yield update and (lambda done, total: update(completed=done, total=total, state=f"{done:,} of {total:,}"))
+
+
+@contextmanager
+def bounds_line(description: str) -> Iterator[Callable[[Any, Any], None] | None]:
+    """A callback that shows a lower and an upper bound as they move, if standard error is a terminal."""
+    with _status_line(description) as update:
+        yield update and (lambda low, high: update(state=f"at least {low}" if high is None else f"{low} to {high}"))
+
+
+@contextmanager
+def _status_line(description: str) -> Iterator[Callable[..., None] | None]:
+    if not (sys.stderr and sys.stderr.isatty()):
         yield None
         return
     from rich import progress as bars
     from rich.console import Console
 
-    done = bars.TaskProgressColumn("{task.completed:,} of {task.total:,}")
-    columns = bars.TextColumn("{task.description}", markup=False), bars.BarColumn(), done, bars.TimeElapsedColumn()
+    about, state = (bars.TextColumn(text, markup=False) for text in ("{task.description}", "{task.fields[state]}"))
+    columns = about, bars.BarColumn(), state, bars.TimeElapsedColumn()
     with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(plain(description), total=None)
-        yield lambda completed, total: bar.update(task, completed=completed, total=total)
+        yield partial(bar.update, bar.add_task(plain(description), total=None, state=""))
 
 
 def finish(*results: "Result", incomplete: bool = False) -> NoReturn:

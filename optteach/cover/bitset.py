@@ -13,9 +13,9 @@ from optteach.cover.problem import Integers, Words
 from optteach.cover.rows import (
     ALL,
     DONE,
+    EMPTY,
     FOUND,
     NO_COVER,
-    NONE,
     ONE,
     PAUSED,
     U,
@@ -79,7 +79,7 @@ def _coverage(gains: Integers, allowed: Words, count: int, picks: int, top: Inte
         slack += top[i]
     least = max(1, top[U(picks - 1)] - slack)
     for w in range(len(allowed)):
-        useful = NONE
+        useful = EMPTY
         for j in range(64):
             useful |= U(gains[U(64 * w + j)] >= least) << U(j)
         allowed[w] &= useful
@@ -150,11 +150,11 @@ def _last_three(
         digits += 1
     sizes = spare[131 * width :]
     for d in range(digits):
-        sizes[d] = NONE
+        sizes[d] = EMPTY
     for w in range(width):
         word = allowed[w]
         while word:
-            _tally(sizes, digits, columns[U(64 * w + lowest_bit(word))], NONE)
+            _tally(sizes, digits, columns[U(64 * w + lowest_bit(word))], EMPTY)
             word &= word - ONE
     for wa in range(width):
         firsts = rows[U(first * width + wa)] & allowed[wa]
@@ -220,7 +220,7 @@ def new_stack(rows: Words, count: int, levels: int, wide: int | None) -> Stack:
         np.empty(64 * width, np.int64),
     )
     for w in range(width):
-        stack.allowed[0, w] = stack.chosen[0, w] = NONE
+        stack.allowed[0, w] = stack.chosen[0, w] = EMPTY
         for i in range(count):
             stack.rows[0, U(i * width + w)] = rows[U(i * width + w)]
             stack.allowed[0, w] |= rows[U(i * width + w)]
@@ -245,7 +245,7 @@ def advance(
         count, left = tally[COUNT], limit - tally[SPENT]
         work -= (50 + 2 * count) * width
         for w in range(width):
-            stack.found[w], mask[w] = chosen[w], NONE
+            stack.found[w], mask[w] = chosen[w], EMPTY
         if count == 0 and left >= 0:
             stack.depth[0] = depth - 1
             return FOUND, work
@@ -308,7 +308,7 @@ def advance(
         tally[FIRST], stack.tally[depth + 1, FIRST] = first, -1
         depth += 1
         for w in range(width):
-            mask[w] = bit(column) if w == column >> 6 else NONE
+            mask[w] = bit(column) if w == column >> 6 else EMPTY
             stack.allowed[depth, w], stack.chosen[depth, w] = allowed[w], chosen[w] | mask[w]
         stack.tally[depth, COUNT] = copy_missed(rows, count, mask, stack.rows[depth], wide)
         stack.tally[depth, SPENT], stack.tally[depth, COUNTED] = tally[SPENT] + weights[column], 0

@@ -4,9 +4,9 @@ import math
 
 from ortools.sat.python import cp_model
 
+from optteach.cover.outside import run_stoppably
 from optteach.cover.problem import Bounds, positions
-from optteach.cover.watch import watched, why_open
-from optteach.model.budget import Budget, Stopped
+from optteach.model.budget import Budget, Stopped, why_open
 
 SOLVED = (cp_model.OPTIMAL, cp_model.FEASIBLE)
 
@@ -16,7 +16,7 @@ def _run(model: cp_model.CpModel, budget: Budget, **parameters: float) -> cp_mod
     solver = cp_model.CpSolver()
     for name, value in {"num_workers": 1, "catch_sigint_signal": False, **parameters}.items():
         setattr(solver.parameters, name, value)
-    if watched(lambda: solver.solve(model), solver.stop_search, budget) == cp_model.MODEL_INVALID:
+    if run_stoppably(lambda: solver.solve(model), solver.stop_search, budget) == cp_model.MODEL_INVALID:
         raise AssertionError(f"CP-SAT refuses the model: {model.validate()}")
     return solver
 
@@ -39,13 +39,13 @@ def improve(bounds: Bounds, budget: Budget, effort: float = math.inf) -> None:
     if bounds.closed:
         return
     cover, model = bounds.cover, cp_model.CpModel()
-    for _ in range(cover.examples):
+    for _ in range(cover.column_count):
         model.new_bool_var("")
     for row in cover.rows:
         budget.check()
         model.proto.constraints.add().bool_or.literals.extend(positions(row).tolist())
     objective = model.proto.objective
-    objective.vars.extend(range(cover.examples))
+    objective.vars.extend(range(cover.column_count))
     objective.coeffs.extend(cover.each_weight())
     objective.domain.extend([bounds.lower, bounds.upper - 1])
     # With one worker the clauses must be in the LP, or the bound stays useless.

@@ -9,8 +9,8 @@ import math
 
 from ortools.linear_solver import linear_solver_pb2, pywraplp  # type: ignore[import-untyped]
 
+from optteach.cover.outside import run_stoppably
 from optteach.cover.problem import Bounds, positions
-from optteach.cover.watch import watched
 from optteach.model.budget import Budget
 
 SLACK = 0.1
@@ -35,10 +35,10 @@ def improve(bounds: Bounds, budget: Budget) -> None:
     def solve() -> int:
         solver.LoadModelFromProto(model)
         solver.SetSolverSpecificParametersAsString(SETTINGS)
-        solver.SetHint(solver.variables(), [float(j in best) for j in range(cover.examples)])
+        solver.SetHint(solver.variables(), [float(j in best) for j in range(cover.column_count)])
         return int(solver.Solve(parameters))
 
-    if watched(solve, solver.InterruptSolve, budget) in (solver.OPTIMAL, solver.FEASIBLE):
+    if run_stoppably(solve, solver.InterruptSolve, budget) in (solver.OPTIMAL, solver.FEASIBLE):
         columns = [j for j, variable in enumerate(solver.variables()) if variable.solution_value() > 0.5]
         if not cover.missed(columns).any():
             bounds.offer(columns)

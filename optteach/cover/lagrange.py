@@ -27,7 +27,7 @@ DEPTH, FLOOR = range(2)
 Floats = NDArray[np.float64]
 
 
-class Tree(NamedTuple):
+class Branching(NamedTuple):
     """A search that can be resumed."""
 
     status: Integers
@@ -42,7 +42,7 @@ class Tree(NamedTuple):
     found: NDArray[np.bool_]
 
 
-class Node(NamedTuple):
+class Subproblem(NamedTuple):
     """The rows that are not hit and the free columns that have any of them, both numbered from 0."""
 
     rows: Indices
@@ -59,22 +59,22 @@ class Node(NamedTuple):
     by_column: Floats
 
 
-def new_tree(cover: Sparse) -> tuple[Tree, Node]:
+def new_tree(cover: Sparse) -> tuple[Branching, Subproblem]:
     """A search at its root. Each row's first price is the least weight for each row among its columns."""
     m, n = len(cover.row_start) - 1, len(cover.weights)
     rates = cover.weights / np.maximum(np.diff(cover.column_start), 1)
     prices = np.minimum.reduceat(rates[cover.columns], cover.row_start[:-1])
     flags = np.zeros((2, n), np.bool_)
-    tree = Tree(
+    tree = Branching(
         np.zeros(2, np.int64), np.full(n, FREE), flags[0], np.empty(n + 1, np.int64), prices, np.zeros(n), flags[1]
     )
     indices = [np.empty(size, np.uint32) for size in (m, n, n + 1, len(cover.rows) + 1)]
     integers = [np.empty(size, np.int64) for size in (m, m, m, n)]
-    return tree, Node._make((*indices, *integers, np.empty((4, m)), np.empty((3, n))))
+    return tree, Subproblem._make((*indices, *integers, np.empty((4, m)), np.empty((3, n))))
 
 
 @inner
-def _gather(cover: Sparse, tree: Tree, node: Node, depth: int) -> tuple[int, int, int]:
+def _gather(cover: Sparse, tree: Branching, node: Subproblem, depth: int) -> tuple[int, int, int]:
     """Fill in the node. Returns its numbers of rows and columns, and the weight taken."""
     spent = m = n = filled = 0
     for i in range(len(node.local)):
@@ -108,7 +108,7 @@ def _gather(cover: Sparse, tree: Tree, node: Node, depth: int) -> tuple[int, int
 
 
 @inner
-def _take_forced(tree: Tree, node: Node, n: int, depth: int) -> None:
+def _take_forced(tree: Branching, node: Subproblem, n: int, depth: int) -> None:
     for k in range(n):
         for e in range(node.start[k], node.start[k + 1]):
             if node.sizes[node.entries[U(e)]] == 1:
@@ -116,7 +116,7 @@ def _take_forced(tree: Tree, node: Node, n: int, depth: int) -> None:
 
 
 @inner
-def _raise_prices(cover: Sparse, tree: Tree, node: Node, m: int, n: int, left: int, root: bool) -> int:
+def _raise_prices(cover: Sparse, tree: Branching, node: Subproblem, m: int, n: int, left: int, root: bool) -> int:
     """Improve the node's prices until their bound passes `left`, or stalls. Returns the work."""
     best, trial, direction, slope = node.by_row[0], node.by_row[1], node.by_row[2], node.by_row[3]
     weights, shares, reduced = node.by_column[0], node.by_column[1], node.by_column[2]
@@ -175,7 +175,7 @@ def _raise_prices(cover: Sparse, tree: Tree, node: Node, m: int, n: int, left: i
 
 
 @inner
-def _exact_bound(cover: Sparse, tree: Tree, node: Node, m: int, n: int, scale: int, heaviest: int) -> int:
+def _exact_bound(cover: Sparse, tree: Branching, node: Subproblem, m: int, n: int, scale: int, heaviest: int) -> int:
     """The bound and the reduced weights of the rounded prices, all times `scale`."""
     bound = 0
     for i in range(m):
@@ -192,7 +192,7 @@ def _exact_bound(cover: Sparse, tree: Tree, node: Node, m: int, n: int, scale: i
 
 
 @inner
-def _branch_column(cover: Sparse, tree: Tree, node: Node, n: int) -> int:
+def _branch_column(cover: Sparse, tree: Branching, node: Subproblem, n: int) -> int:
     """A free column that the relaxation is unsure of, and that matters: heavy, and in many short rows."""
     best, best_score = -1, -1.0
     for k in range(n):
@@ -208,7 +208,7 @@ def _branch_column(cover: Sparse, tree: Tree, node: Node, n: int) -> int:
 
 
 @kernel
-def advance(cover: Sparse, tree: Tree, node: Node, limit: int, work: int) -> tuple[int, int]:
+def advance(cover: Sparse, tree: Branching, node: Subproblem, limit: int, work: int) -> tuple[int, int]:
     """Search on for a cover that weighs at most `limit`. Returns FOUND, PAUSED or DONE, and the work left.
 
     `limit` may fall between calls. Every irredundant cover within it is met once.

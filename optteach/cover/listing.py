@@ -15,11 +15,14 @@ MAX_LISTED_COLUMNS = 10_000_000
 """In all the sets together."""
 
 
-def optimal_covers(cover: Cover, best: Columns, budget: Budget) -> tuple[list[Columns], str | None]:
-    """The covers that weigh the same as an optimal one, smallest first, and why some may be missing."""
+def optimal_covers(cover: Cover, best: Columns, budget: Budget, usable: int = -1) -> tuple[list[Columns], str | None]:
+    """The covers that weigh the same as an optimal one, smallest first, and why some may be missing.
+
+    A column outside the mask `usable` is in no row, and is not listed even if it is free.
+    """
     covers, stopped, listed = {best}, None, 0
     try:
-        for columns in islice(_each_optimum(cover, best, budget), MAX_SETS + 1):
+        for columns in islice(_each_optimum(cover, best, budget, usable), MAX_SETS + 1):
             if columns not in covers and (len(covers) == MAX_SETS or listed > MAX_LISTED_COLUMNS):
                 raise Stopped(f"there are more than {len(covers):,} optimal sets")
             covers.add(columns)
@@ -30,11 +33,11 @@ def optimal_covers(cover: Cover, best: Columns, budget: Budget) -> tuple[list[Co
     return sorted(covers, key=lambda columns: (len(columns), columns)), stopped
 
 
-def _each_optimum(cover: Cover, best: Columns, budget: Budget) -> Iterator[Columns]:
+def _each_optimum(cover: Cover, best: Columns, budget: Budget, usable: int) -> Iterator[Columns]:
     """An optimal cover is an optimal choice of paid columns for the rows with no free one, and enough free columns."""
     optimum = cover.weight(best)
-    free = [j for j, weight in enumerate(cover.weights or ()) if weight == 0]
-    paid = Cover(cover.rows[cover.missed(free)], cover.examples, cover.weights) if free else cover
+    free = [j for j, weight in enumerate(cover.weights or ()) if weight == 0 and usable >> j & 1]
+    paid = Cover(cover.rows[cover.missed(free)], cover.column_count, cover.weights) if free else cover
     rough, step = paid.rounded(search.MAX_WEIGHT, ceiling=optimum + 1)
     choices = search.covers_within(rough, lambda: optimum // step, len(best), budget) if len(paid.rows) else [()]
     for columns in choices:

@@ -1,4 +1,4 @@
-"""The one cover problem: choose the cheapest columns (examples) such that each row (rival) has one of them."""
+"""The one cover problem: choose the cheapest columns such that each row has one of them."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -42,19 +42,19 @@ def positions(words: Words) -> NDArray[np.intp]:
 
 @dataclass(frozen=True, eq=False)
 class Cover:
-    """Rows of bits over `examples` columns. Column `j` costs `weights[j] * unit`; engines see only the weights."""
+    """Rows of bits, one for each column. Column `j` costs `weights[j] * unit`; engines see only the weights."""
 
     rows: Words
-    examples: int
+    column_count: int
     weights: Weights = None
     unit: Number = 1
 
     @classmethod
-    def from_masks(cls, masks: Iterable[int], examples: int, costs: Sequence[Number] | None = None) -> "Cover":
+    def from_masks(cls, masks: Iterable[int], column_count: int, costs: Sequence[Number] | None = None) -> "Cover":
         """The problem of hitting each mask."""
-        words = word_count(examples)
+        words = word_count(column_count)
         data = bytearray().join(mask.to_bytes(8 * words, "little") for mask in masks)
-        return cls(np.frombuffer(data, np.uint64).reshape(-1, words), examples, *whole_weights(costs))
+        return cls(np.frombuffer(data, np.uint64).reshape(-1, words), column_count, *whole_weights(costs))
 
     def weight(self, columns: Iterable[int]) -> int:
         """The total weight of some columns."""
@@ -62,16 +62,16 @@ class Cover:
 
     def each_weight(self) -> tuple[int, ...]:
         """The weight of each column."""
-        return self.weights or (1,) * self.examples
+        return self.weights or (1,) * self.column_count
 
     def weight_array(self) -> Integers:
         """The weights for a kernel. The caller has checked that they fit."""
-        return np.ones(self.examples, np.int64) if self.weights is None else np.array(self.weights, np.int64)
+        return np.ones(self.column_count, np.int64) if self.weights is None else np.array(self.weights, np.int64)
 
     @property
     def total(self) -> int:
         """The weight of all columns."""
-        return self.examples if self.weights is None else sum(self.weights)
+        return self.column_count if self.weights is None else sum(self.weights)
 
     def rounded(self, total: int, ceiling: int | None = None) -> "tuple[Cover, int]":
         """This cover with its weights cut at `ceiling`, divided by a step and rounded down to fit `total`; the step."""
@@ -79,7 +79,7 @@ class Cover:
             return self, 1
         weights = self.weights if ceiling is None else [min(weight, ceiling) for weight in self.weights]
         step = sum(weights) // (total + 1) + 1
-        return Cover(self.rows, self.examples, tuple(weight // step for weight in weights)), step
+        return Cover(self.rows, self.column_count, tuple(weight // step for weight in weights)), step
 
     def missed(self, columns: Iterable[int]) -> NDArray[np.bool_]:
         """For each row, whether it has none of these columns."""

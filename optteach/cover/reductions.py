@@ -15,7 +15,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from optteach.cover.problem import Columns, Cover, Integers, Words, positions
-from optteach.cover.rows import NONE, ONE, U, bit
+from optteach.cover.rows import EMPTY, ONE, U, bit
 from optteach.jit import inner, kernel, lowest_bit, popcount
 from optteach.model.bits import pack, word_count
 
@@ -36,13 +36,13 @@ def reduce(cover: Cover) -> tuple[Columns, list[Part]]:
     weights = cover.each_weight()
     rank = {weight: i for i, weight in enumerate(sorted({0, *weights}))}  # the weights themselves may not fit a word
     ranks = np.array([rank[weight] for weight in weights], np.int64)
-    rows, columns = cover.rows, transposed(cover.rows, cover.examples)
-    live_rows, live_columns = pack(np.ones(len(rows), np.bool_)), pack(np.ones(cover.examples, np.bool_))
+    rows, columns = cover.rows, transposed(cover.rows, cover.column_count)
+    live_rows, live_columns = pack(np.ones(len(rows), np.bool_)), pack(np.ones(cover.column_count, np.bool_))
     taken, scratch = pack(ranks == 0), np.empty(max(len(live_rows), len(live_columns)), U)
     _apply_rules(rows, columns, ranks, live_rows, live_columns, taken, scratch)
     order, ends = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
     count = _group_rows(rows, columns, live_rows, live_columns.copy(), order, ends)
-    parts, renumbered = [], np.empty(cover.examples, np.int64)
+    parts, renumbered = [], np.empty(cover.column_count, np.int64)
     for group in sorted(np.split(order, ends[:count])[:count], key=len):
         own_rows = rows[np.sort(group)] & live_columns
         own = positions(np.bitwise_or.reduce(own_rows))
@@ -92,7 +92,7 @@ def _supersets(i: int, lines: Words, live: Words, crossing: Words, live_crossing
     for w in range(len(live_crossing)):
         word = lines[i, w] & live_crossing[w]
         while word:
-            member, left = crossing[64 * w + lowest_bit(word)], NONE
+            member, left = crossing[64 * w + lowest_bit(word)], EMPTY
             word &= word - ONE
             work += len(live) + 4
             for v in range(len(live)):

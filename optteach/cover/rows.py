@@ -10,7 +10,7 @@ from optteach.cover.problem import Integers, Words
 from optteach.jit import inner, integer, lowest_bit, popcount
 
 U = np.uint64
-NONE, ONE, ALL, LOW_BYTES = U(0), U(1), U(2**64 - 1), U(0x0101010101010101)
+EMPTY, ONE, ALL, LOW_BYTES = U(0), U(1), U(2**64 - 1), U(0x0101010101010101)
 NO_COVER = 2**62
 """A weight above that of any cover."""
 
@@ -51,12 +51,12 @@ def copy_missed(rows: Words, count: int, taken: Words, out: Words, wide: int | N
     """Copy the rows that have no taken column, in order. `out` may be `rows`."""
     width, kept, first = width_of(wide), 0, taken[0]
     for i in range(count):
-        hit = NONE
+        hit = EMPTY
         for w in range(width):
             word = rows[U(i * width + w)]
             out[U(kept * width + w)] = word
             hit |= word & (taken[w] if w else first)
-        kept += hit == NONE
+        kept += hit == EMPTY
     return kept
 
 
@@ -82,12 +82,12 @@ def forced_columns(rows: Words, count: int, allowed: Words, out: Words, wide: in
     """The columns that are the only ones left in some row. Every cover has them."""
     width = width_of(wide)
     for w in range(width):
-        out[w] = NONE
+        out[w] = EMPTY
     if wide is None:
-        only, within = NONE, allowed[0]
+        only, within = EMPTY, allowed[0]
         for i in range(count):
             word = rows[i] & within
-            only |= NONE if word & (word - ONE) else word
+            only |= EMPTY if word & (word - ONE) else word
         out[0] = only
     else:
         for i in range(count):
@@ -105,7 +105,7 @@ def count_gains(rows: Words, count: int, gains: Integers, wide: int | None) -> N
     for start in range(0, count, 240):
         for w in range(width):
             for shift in range(8):
-                lanes = NONE
+                lanes = EMPTY
                 for i in range(min(240, count - start)):
                     lanes += rows[U((start + i) * width + w)] >> U(shift) & LOW_BYTES
                 for lane in range(8):
@@ -119,7 +119,7 @@ def packing(
     """Rows that share no column need a column each. Returns the weight of those; `used` gets the rows' columns."""
     width, total = width_of(wide), 0
     for w in range(width):
-        used[w] = NONE
+        used[w] = EMPTY
     for longest in (shortest, shortest + 1, NO_COVER):
         for i in range(count):
             if (size_of(rows, i, used, wide) == 0) & (size_of(rows, i, allowed, wide) <= longest):

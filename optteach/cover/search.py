@@ -10,12 +10,12 @@ from functools import cached_property
 import numpy as np
 
 from optteach.cover import bitset, local, symmetry
-from optteach.cover.attempt import NO_RANKS, NO_WORDS, attempt
 from optteach.cover.elimination import PLAN_WORK, Elimination
+from optteach.cover.first import Goal, bound_rows
 from optteach.cover.problem import Bounds, Columns, Cover, positions
 from optteach.cover.rows import DONE, FOUND, NO_COVER, SLICE
 from optteach.cover.sparse import Sparse
-from optteach.cover.trees import BitsetTree, LagrangeTree, OrbitTree, Tree
+from optteach.cover.trees import BitsetTree, LagrangeTree, OrbitTree, TreeSearch
 from optteach.model.budget import Budget
 
 MAX_WEIGHT = 2**34
@@ -23,27 +23,24 @@ MAX_WEIGHT = 2**34
 FIRST_TURN = 300_000
 
 
-def first_bounds(cover: Cover, work: int, whole: Cover | None = None) -> Bounds:
-    """Greedy bounds on a feasible cover, improved by some search. Weights that are too large are left out of it.
+def first_bounds(cover: Cover, work: int, whole: Cover | None = None) -> Bounds | None:
+    """Greedy bounds, improved by some search; None if a row is empty. Weights that are too large are left out of it.
 
     A part of a `whole` uses the kernel that was compiled for that, however narrow it is.
     """
     count, words = cover.rows.shape
-    fits = cover.total <= MAX_WEIGHT
-    table = np.zeros((1, (count + 1) * words), np.uint64)  # a cover is a table whose target is all zeros
-    table[0, : count * words] = cover.rows.ravel()
-    bounds, sets = np.empty((1, 2), np.int64), np.empty((1, words), np.uint64)
+    fits, best = cover.total <= MAX_WEIGHT, np.empty(words, np.uint64)
     weights, unit = (cover if fits else cover.rounded(MAX_WEIGHT)[0]).weight_array(), cover.weights is None
-    target, wide = np.array([count], np.int64), words if (whole or cover).examples > 64 else None
-    attempt(table, NO_WORDS, NO_WORDS, NO_RANKS, target, weights, unit, 0, MAX_WEIGHT, work, bounds, sets, wide)
-    return Bounds(cover, positions(sets[0]).tolist(), int(bounds[0, 0]) if fits else 0)
+    wide = words if (whole or cover).rows.shape[1] > 1 else None
+    lower, _, _ = bound_rows(cover.rows.ravel(), count, weights, unit, Goal(work), best, wide)
+    return None if lower == NO_COVER else Bounds(cover, positions(best).tolist(), lower if fits else 0)
 
 
 def _is_shallow(cover: Cover, size: int) -> bool:
-    return size * cover.examples.bit_length() <= bitset.SHALLOW
+    return size * cover.column_count.bit_length() <= bitset.SHALLOW
 
 
-def _descend(tree: Tree, bounds: Bounds, budget: Budget, work: int, ceiling: int = NO_COVER) -> int:
+def _descend(tree: TreeSearch, bounds: Bounds, budget: Budget, work: int, ceiling: int = NO_COVER) -> int:
     """Give a tree a turn at finding lighter covers, up to a ceiling. Returns the work left."""
     while work > 0 and bounds.lower <= min(bounds.upper - 1, ceiling) and not budget.stopped:
         limit, share = min(bounds.upper - 1, ceiling), min(work, SLICE)
@@ -77,10 +74,10 @@ class Search:
             work -= self._wander + turn
             self._turn = min(turn * 3 // 2, 4 * SLICE)
             self._wander = turn if bounds.upper < before else max(self._wander // 2, self._turn // 8)
-            # The other tree gets a small share of the longer turns, in case the choice is wrong.
-            for favoured in (True, False)[: 1 + (turn > 4 * FIRST_TURN)]:
-                if not bounds.closed and not budget.stopped:
-                    self._search(budget, favoured, turn)
+            self._search(budget, turn, favoured=True)
+            turns_are_long = turn > 4 * FIRST_TURN
+            if turns_are_long:  # the other tree gets a small share, in case the choice is wrong
+                self._search(budget, turn // 12, favoured=False)
             if turn >= SLICE and self._prefers_bitset():
                 self._climb(budget, turn // 16)
             self._spent += 2 * turn
@@ -96,13 +93,16 @@ class Search:
 
     def _prefers_bitset(self) -> bool:
         """Cheap nodes win if there are few columns, or not many and the Lagrangian bound is far off."""
-        bounds, columns = self._bounds, self._cover.examples
+        bounds, columns = self._bounds, self._cover.column_count
         weak = columns <= 160 and self._turn > FIRST_TURN * 10 and bounds.lower < 0.7 * bounds.upper
         return (self.shallow or columns <= 64 or weak) and BitsetTree.fits(self._cover, bounds.upper)
 
-    def _search(self, budget: Budget, favoured: bool, turn: int) -> None:
-        tree: Tree
-        if favoured and turn >= SLICE and self._orbit_tree:
+    def _search(self, budget: Budget, work: int, favoured: bool) -> None:
+        """Give a turn to the tree that suits the cover, or to the other."""
+        if self._bounds.closed or budget.stopped:
+            return
+        tree: TreeSearch
+        if favoured and work >= SLICE and self._orbit_tree:
             tree = self._orbit_tree
         elif favoured != self._prefers_bitset():
             tree = self._lagrange_tree
@@ -110,7 +110,7 @@ class Search:
             tree = self._bitset_tree
         else:
             return
-        _descend(tree, self._bounds, budget, turn if favoured else turn // 12)
+        _descend(tree, self._bounds, budget, work)
 
     def _walk_on(self, budget: Budget, work: int) -> None:
         while work > 0 and not self._bounds.closed and not budget.stopped:
@@ -149,12 +149,12 @@ class Search:
     def _orbit_tree(self) -> OrbitTree | None:
         """None if the cover shows little symmetry."""
         cover = self._cover
-        if len(cover.rows) * cover.examples > symmetry.MAX_CELLS:
+        if len(cover.rows) * cover.column_count > symmetry.MAX_CELLS:
             return None
         if len(symmetry.Symmetries(symmetry.Case.of(cover)).orbit()) < 4:
             return None
         search = BitsetTree if self._prefers_bitset() else lambda case, _: LagrangeTree(Sparse.of(case))
-        return OrbitTree(cover, search, mostly_taken=2 * len(self._bounds.columns) > cover.examples)
+        return OrbitTree(cover, search, mostly_taken=2 * len(self._bounds.columns) > cover.column_count)
 
     @cached_property
     def _walk(self) -> local.Walk:
@@ -166,7 +166,7 @@ def covers_within(cover: Cover, limit: Callable[[], int], size: int, budget: Bud
 
     The limit may fall meanwhile, and covers have about `size` columns. Raises `Stopped` if the budget ends first.
     """
-    shallow = (_is_shallow(cover, size) or cover.examples <= 64) and BitsetTree.fits(cover, limit())
+    shallow = (_is_shallow(cover, size) or cover.column_count <= 64) and BitsetTree.fits(cover, limit())
     tree = BitsetTree(cover, limit(), listing=True) if shallow else LagrangeTree(Sparse.of(cover))
     while True:
         status, _ = tree.advance(limit(), SLICE)

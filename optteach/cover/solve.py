@@ -7,8 +7,7 @@ import numpy as np
 from optteach.cover import search
 from optteach.cover.problem import Bounds, Cover, Solution, plain
 from optteach.cover.rows import SLICE
-from optteach.cover.watch import why_open
-from optteach.model.budget import Budget, Stopped
+from optteach.model.budget import Budget, Stopped, why_open
 from optteach.model.engines import check_engine
 from optteach.model.errors import InputError
 from optteach.model.result import Number
@@ -34,9 +33,12 @@ def solve(cover: Cover, budget: Budget, engine: str = "auto", *, lower: Number =
             f"the costs are too large or too fine for the engine {engine!r}: as whole numbers they must sum to at most "
             f"{MAX_WEIGHT[engine]:,}; the engine 'auto' is exact for any costs"
         )
-    if not np.bitwise_or.reduce(cover.rows, axis=1).all():
-        return Solution(None, None, None)
     bounds = search.first_bounds(cover, first_work(engine))
+    if bounds is None:
+        return Solution(None, None, None)
+    if bounds.closed and 0 not in (cover.weights or ()):  # the kernel has checked it, and it has no needless column
+        cost = plain(bounds.upper * cover.unit)
+        return Solution(cost, cost, bounds.columns)
     bounds.prove(-(-lower // cover.unit))
     tighten(bounds, budget, engine)
     columns = bounds.checked()
@@ -58,6 +60,7 @@ def tighten(bounds: Bounds, budget: Budget, engine: str) -> None:
         if budget.stopped:
             return
         piece = search.first_bounds(part.cover, 0, bounds.cover)
+        assert piece is not None, "the reductions keep a cover feasible"
         inherited = [k for k, j in enumerate(part.columns) if j in incumbent]
         if not part.cover.missed(inherited).any():
             piece.offer(inherited)

@@ -23,7 +23,7 @@ class Sparse(NamedTuple):
 
     @classmethod
     def of(cls, cover: Cover) -> "Sparse":
-        return cls(*entries(cover.rows), *entries(transposed(cover.rows, cover.examples)), cover.weight_array())
+        return cls(*entries(cover.rows), *entries(transposed(cover.rows, cover.column_count)), cover.weight_array())
 
 
 def entries(lines: Words) -> tuple[Indices, Indices]:

@@ -34,7 +34,7 @@ class Case:
 
     @classmethod
     def of(cls, cover: Cover) -> "Case":
-        flags = np.unpackbits(cover.rows.view(np.uint8), axis=1, count=cover.examples, bitorder="little")
+        flags = np.unpackbits(cover.rows.view(np.uint8), axis=1, count=cover.column_count, bitorder="little")
         used = np.flatnonzero(flags.any(axis=0))
         return cls(flags.view(np.bool_)[:, used], cover.weight_array()[used], used)
 

@@ -16,7 +16,7 @@ TRIAL = 5_000_000
 """The work that a case is searched for before it is split, which costs about as much."""
 
 
-class Tree(ABC):
+class TreeSearch(ABC):
     """A search that can be resumed, under a limit on the weight that may fall meanwhile."""
 
     @property
@@ -33,7 +33,7 @@ class Tree(ABC):
         """The cover that was just found."""
 
 
-class BitsetTree(Tree):
+class BitsetTree(TreeSearch):
     """The search of `bitset`."""
 
     def __init__(self, cover: Cover, limit: int, listing: bool = False) -> None:
@@ -45,7 +45,7 @@ class BitsetTree(Tree):
     @staticmethod
     def fits(cover: Cover, limit: int) -> bool:
         """Whether the rows can be kept at every depth."""
-        return _levels(cover, limit) * (len(cover.rows) + 64) * word_count(cover.examples) < bitset.MAX_STACK_WORDS
+        return _levels(cover, limit) * (len(cover.rows) + 64) * word_count(cover.column_count) < bitset.MAX_STACK_WORDS
 
     def advance(self, limit: int, work: int) -> tuple[int, int]:
         return bitset.advance(self._stack, self._weights, self._unit, limit, self._listing, work, self._wide)
@@ -54,7 +54,7 @@ class BitsetTree(Tree):
         return positions(self._stack.found).tolist()  # type: ignore[no-any-return]
 
 
-class LagrangeTree(Tree):
+class LagrangeTree(TreeSearch):
     """The search of `lagrange`."""
 
     def __init__(self, cover: Sparse) -> None:
@@ -72,16 +72,16 @@ class LagrangeTree(Tree):
         return np.flatnonzero(self._tree.found).tolist()
 
 
-class OrbitTree(Tree):
+class OrbitTree(TreeSearch):
     """Splits a cover into cases while it has symmetry, and searches each with another tree. It skips mirror images."""
 
-    def __init__(self, cover: Cover, search: Callable[[Cover, int], Tree], mostly_taken: bool) -> None:
+    def __init__(self, cover: Cover, search: Callable[[Cover, int], TreeSearch], mostly_taken: bool) -> None:
         self._cover, self._search = cover, search
         self._take_first = not mostly_taken
         """Fixing a column to the rarer of its two states says the most."""
         self._open = [Case.of(cover)]
         self._case = self._open[0]
-        self._tree: Tree | None = None
+        self._tree: TreeSearch | None = None
         self._trial = 0
 
     def advance(self, limit: int, work: int) -> tuple[int, int]:
@@ -126,4 +126,4 @@ class OrbitTree(Tree):
 def _levels(cover: Cover, limit: int) -> int:
     """The most columns that a search within the limit can choose, and one more."""
     lightest = min(cover.weights or (1,))
-    return 1 + min(len(cover.rows), limit // lightest if lightest else cover.examples, cover.examples)
+    return 1 + min(len(cover.rows), limit // lightest if lightest else cover.column_count, cover.column_count)

@@ -1,30 +1,29 @@
 """Teaching sets: the cheapest examples on which every rival differs from the target (Goldman and Kearns 1995).
 
 Under a global preference the rivals are the hypotheses that the learner likes at least as much as the target (Gao et
-al. 2016). For any other learner they are all other hypotheses. Either way this is a cover with a row for each rival.
-
-    >>> teaching_set([[0, 0, 0], [0, 1, 1], [1, 1, 0]], target=0).examples
-    (1,)
+al. 2016). Each route of `optteach.model.rivals` is a cover with a row for each rival, and the cheapest route wins.
 """
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from optteach.cover.problem import Columns, Cover, Integers, Solution, Words, plain, whole_weights
+from optteach.cover.problem import Columns, Cover, Solution, whole_weights
 from optteach.cover.solve import solve
-from optteach.cover.watch import why_open
-from optteach.model.bits import mask_of, word_count
-from optteach.model.budget import Budget, TimeLimit, within
+from optteach.model.bits import to_words
+from optteach.model.budget import Budget, TimeLimit, why_open, within
 from optteach.model.engines import check_engine
-from optteach.model.hypotheses import HypothesisClass, HypothesisSpace
-from optteach.model.instance import Costs, Instance, as_instance
-from optteach.model.learners import Global, Preference
+from optteach.model.hypotheses import HypothesisClass
+from optteach.model.instance import Allowed, Costs, Instance, Start, as_instance
+from optteach.model.learners import Preference
 from optteach.model.names import Name
 from optteach.model.result import TeachingSet
-from optteach.sets.table import Table
+from optteach.model.rivals import Route, global_ranks, routes
+from optteach.sets.packed import PackedClass
+from optteach.sets.unlisted import Rounds, rivals_left
+
+ranks_of = global_ranks
 
 
 def teaching_set(
@@ -36,123 +35,193 @@ def teaching_set(
     time_limit: TimeLimit = None,
     *,
     all: bool = False,
+    allowed: Allowed | None = None,
+    accept: Start | None = None,
 ) -> TeachingSet:
-    """The smallest, or with costs the cheapest, teaching set of a target. `all` lists every optimal set in `.sets`."""
+    """The smallest, or with costs the cheapest, set of examples after which every favourite is accepted.
+
+    Parameters
+    ----------
+    source : table, class or Instance
+    target, preference, costs, allowed, accept : optional
+        As for `Instance`; they replace its own. Unless the preference is global, the set serves any consistent learner.
+    engine : "auto", "search", "cp-sat" or "ilp"
+    time_limit : float or Budget, optional
+        In seconds. The result then has bounds, and the best set so far.
+    all : bool
+        Whether to list every optimal set.
+
+    Returns
+    -------
+    TeachingSet
+        With `examples`, and `sets` if all were asked for. If it is infeasible, `rivals` are in the way.
+
+    Examples
+    --------
+    >>> import optteach as ot
+    >>> ot.teaching_set(["000", "011", "110"], target=0).examples
+    (1,)
+    >>> ot.teaching_set(["000", "011", "110"], target=0, allowed=[0, 2], accept=2).examples
+    (2,)
+    """
     check_engine(engine)
-    instance = as_instance(source, target=target, preference=preference, costs=costs)
+    instance = as_instance(source, target=target, preference=preference, costs=costs, allowed=allowed, accept=accept)
     teach = _teach_listed if _is_listed(instance) else _teach_unlisted
-    return within(time_limit, lambda budget: teach(instance, budget, engine, all))
+    return within(
+        time_limit,
+        lambda budget: teach(instance, budget, engine, all),
+        lambda reason: _result(instance, Solution(0, None, None, reason), [] if all else None, reason),
+    )
 
 
 def is_teaching_set(
-    source: Any, examples: Iterable[Name], target: Name | None = None, preference: "Preference | None" = None
+    source: Any,
+    examples: Iterable[Name],
+    target: Name | None = None,
+    preference: "Preference | None" = None,
+    *,
+    allowed: Allowed | None = None,
+    accept: Start | None = None,
 ) -> bool:
-    """Whether these examples tell the target from each of its rivals."""
-    instance = as_instance(source, target=target, preference=preference)
+    """Whether these examples are allowed, and every favourite after them is accepted.
+
+    Parameters
+    ----------
+    source : table, class or Instance
+    examples : iterable of names
+    target, preference, allowed, accept : optional
+        As for `teaching_set`.
+
+    Returns
+    -------
+    bool
+
+    Examples
+    --------
+    >>> import optteach as ot
+    >>> [ot.is_teaching_set(["000", "011", "110"], shown, target=0) for shown in ([0], [1])]
+    [False, True]
+    """
+    instance = as_instance(source, target=target, preference=preference, allowed=allowed, accept=accept)
     target, shown = instance.require_target(), instance.mask(examples)
     if not _is_listed(instance):
-        return not list(instance.cls.rivals(target, shown))
-    cls, ranks = instance.cls.listed(), ranks_of(instance)
-    left = [cls.index(h) for h in cls.version_space(target, shown) if h != target]
-    return not left or (ranks is not None and bool(ranks[left].min() > ranks[cls.index(target)]))
+        return not shown & ~instance.allowed_mask() and not rivals_left(instance, shown)
+    left = _consistent(instance, shown)
+    return any(not shown & ~route.usable and not (left & route.rivals).any() for route in routes(instance))
 
 
-def teaching_cover(instance: Instance) -> Cover:
-    """The cover problem of an instance's target, with a row for each rival in the class's order."""
+def route_cover(instance: Instance, route: Route) -> Cover:
+    """The cover of one route. It has a column for each example, and those that are not usable are in no row."""
     cls = instance.cls.listed()
-    rows = Table.of(cls).rival_rows(cls.index(instance.require_target()), ranks_of(instance))
-    return Cover(rows, len(cls.examples), *whole_weights(instance.costs))
+    packed, target = PackedClass.of(cls), cls.index(instance.require_target())
+    ranks = None
+    if np.count_nonzero(route.rivals) < cls.size - 1:
+        ranks = (~route.rivals).astype(np.int64)  # so just the rivals rank with the target
+        ranks[target] = 0
+    usable = None if route.usable.bit_count() == packed.examples else route.usable
+    return Cover(packed.cover_rows(target, ranks, usable), packed.examples, *whole_weights(instance.costs))
 
 
-def ranks_of(instance: Instance) -> Integers | None:
-    """The order of the hypotheses under a global preference, if there is one."""
-    return instance.preference.order if isinstance(instance.preference, Global) else None
+def rivals_in_the_way(instance: Instance) -> tuple[Name, ...]:
+    """The target's rivals that no allowed example rules out."""
+    own, hypotheses = next(routes(instance)), instance.cls.listed().hypotheses
+    return tuple(hypotheses[i] for i in np.flatnonzero(own.rivals & _consistent(instance, own.usable)).tolist())
+
+
+def _consistent(instance: Instance, shown: int) -> Any:
+    """For each position in the listed class, whether it agrees with the target on these examples."""
+    cls = instance.cls.listed()
+    packed = PackedClass.of(cls)
+    return ~(packed.differences(cls.index(instance.require_target())) & to_words(shown, packed.words)).any(axis=1)
 
 
 def _is_listed(instance: Instance) -> bool:
-    return isinstance(instance.cls, HypothesisClass) or isinstance(instance.preference, Global)
+    return isinstance(instance.cls, HypothesisClass) or global_ranks(instance) is not None
 
 
 def _teach_listed(instance: Instance, budget: Budget, engine: str, every: bool) -> TeachingSet:
-    cls, ranks = instance.cls.listed(), ranks_of(instance)
-    table, target = Table.of(cls), cls.index(instance.require_target())
-    if instance.costs or every:
-        cover = teaching_cover(instance)
-        solution = solve(cover, budget, engine)
-        if solution.columns is not None:
-            return _result(instance, solution, *_optima(cover, solution, budget) if every else ())
-    elif taught := table.teach_one(target, budget, engine, ranks):
-        lower, examples = taught[0], instance.examples_in(taught[1])
-        stopped = None if lower == len(examples) else why_open(budget)
-        return TeachingSet(lower=lower, upper=len(examples), stopped=stopped, examples=examples, instance=instance)
-    rivals = tuple(cls.hypotheses[i] for i in table.inseparable(target, ranks))
+    solved = _solve_routes(instance, budget, engine, every)
+    if not solved:
+        return _infeasible(instance, rivals_in_the_way(instance), every)
+    best = min((solution for _, solution in solved), key=_promise)
+    lower = min(solution.lower or 0 for _, solution in solved)
+    if lower != best.upper:
+        best = Solution(lower, best.upper, best.columns, why_open(budget))
+    if not every or best.stopped:
+        return _result(instance, best, [] if every else None, best.stopped)
+    return _result(instance, best, *_optima(instance, [pair for pair in solved if pair[1].lower == lower], budget))
+
+
+def _solve_routes(instance: Instance, budget: Budget, engine: str, ties: bool) -> list[tuple[Route, Solution]]:
+    """Bounds for each route that may teach. All get first bounds, and those that could win, or tie, are then solved."""
+    own, *shielded = routes(instance)
+    if not shielded:
+        solution = solve(route_cover(instance, own), budget, engine)
+        return [] if solution.lower is None else [(own, solution)]
+    solved: list[tuple[Route, Solution]] = []
+    for route in (own, *shielded):
+        skipped = route is not own and budget.stopped
+        solution = Solution(0, None, None) if skipped else solve(route_cover(instance, route), Budget(0), engine)
+        if solution.lower is not None:
+            solved.append((route, solution))
+    solved.sort(key=lambda pair: _promise(pair[1]))
+    least = np.inf
+    for i, (route, first) in enumerate(solved):
+        lower = first.lower or 0
+        if lower != first.upper and (lower <= least if ties else lower < least) and not budget.stopped:
+            solved[i] = route, solve(route_cover(instance, route), budget, engine, lower=lower)
+        least = min(least, _promise(solved[i][1])[0])
+    return solved
+
+
+def _promise(solution: Solution) -> tuple[Any, int]:
+    """Orders solutions by their best sets: the cheapest first, and of those the smallest."""
+    return np.inf if solution.upper is None else solution.upper, len(solution.columns or ())
+
+
+def _optima(
+    instance: Instance, cheapest: list[tuple[Route, Solution]], budget: Budget
+) -> tuple[Iterable[Columns], str | None]:
+    from optteach.cover.listing import MAX_SETS, optimal_covers
+
+    sets = {solution.columns or () for _, solution in cheapest if solution.lower == solution.upper}
+    for route, solution in cheapest:
+        if solution.columns is None or solution.lower != solution.upper:
+            return sets, why_open(budget)
+        if len(sets) > MAX_SETS:
+            return sets, f"there are at least {len(sets):,} optimal sets"
+        more, stopped = optimal_covers(route_cover(instance, route), solution.columns, budget, route.usable)
+        sets.update(more)
+        if stopped:
+            return sets, stopped
+    return sets, None
+
+
+def _teach_unlisted(instance: Instance, budget: Budget, engine: str, every: bool) -> TeachingSet:
+    if instance.allowed is not None and (left := rivals_left(instance, instance.allowed_mask())):
+        return _infeasible(instance, tuple(left), every)
+    rounds = Rounds(instance, budget)
+    best = rounds.cheapest(engine)
+    if every and best.lower == best.upper:
+        return _result(instance, best, *rounds.optima(best.columns or ()))
+    return _result(instance, best, [] if every else None, best.stopped)
+
+
+def _infeasible(instance: Instance, rivals: tuple[Name, ...], every: bool) -> TeachingSet:
     sets = () if every else None
     return TeachingSet(lower=None, upper=None, examples=None, sets=sets, rivals=rivals, instance=instance)
 
 
-def _teach_unlisted(instance: Instance, budget: Budget, engine: str, every: bool) -> TeachingSet:
-    """Cover the rivals met so far, and ask the class for some that this leaves, until there are none.
+def _result(instance: Instance, best: Solution, sets: Iterable[Columns] | None, cut_short: str | None) -> TeachingSet:
+    def named(columns: Columns) -> tuple[Name, ...]:
+        return tuple(map(instance.cls.examples.__getitem__, columns))
 
-    Fewer rivals need no more examples, so each round's optimum is a lower bound, and the last one is reached.
-    """
-    cls, target = instance.cls, instance.require_target()
-    examples = len(cls.examples)
-    cover = Cover(np.empty((0, word_count(examples)), np.uint64), examples, *whole_weights(instance.costs))
-    solution = solve(cover, budget, engine)
-    while True:
-        lower, best = solution.lower, solution.columns
-        assert lower is not None and best is not None, "distinct hypotheses have distinct rows"
-        rows = _rival_rows(cls, target, best)
-        if not len(rows):
-            break
-        if budget.stopped:
-            best = tuple(range(examples))
-            solution = Solution(lower, plain(cover.total * cover.unit), best, budget.stopped)
-            break
-        cover = replace(cover, rows=np.concatenate([cover.rows, rows]))
-        solution = solve(cover, budget, engine, lower=lower)
-    while every:
-        sets, stopped = _optima(cover, solution, budget)
-        taught, missing = [best] if sets else [], []
-        for columns in sets:
-            if columns != best and not budget.stopped:
-                rows = _rival_rows(cls, target, columns)
-                if len(rows):
-                    missing.append(rows)
-                else:
-                    taught.append(columns)
-                if stopped and len(missing) >= 100:
-                    break
-        if budget.stopped or not (stopped and missing):
-            return _result(instance, solution, sorted(taught, key=lambda c: (len(c), c)), budget.stopped or stopped)
-        cover = replace(cover, rows=np.concatenate([cover.rows, *missing]))
-    return _result(instance, solution)
-
-
-def _rival_rows(cls: HypothesisSpace, target: Name, columns: Columns) -> Words:
-    """The rows of some rivals that these examples leave."""
-    masks = [cls.disagreement(rival, target) for rival in cls.rivals(target, mask_of(columns))]
-    return Cover.from_masks(masks, len(cls.examples)).rows
-
-
-def _optima(cover: Cover, solution: Solution, budget: Budget) -> tuple[list[Columns], str | None]:
-    from optteach.cover.listing import optimal_covers
-
-    if solution.columns is None or solution.lower != solution.upper:
-        return [], solution.stopped
-    return optimal_covers(cover, solution.columns, budget)
-
-
-def _result(
-    instance: Instance, solution: Solution, sets: list[Columns] | None = None, sets_stopped: str | None = None
-) -> TeachingSet:
-    name = instance.cls.examples.__getitem__
     return TeachingSet(
-        lower=solution.lower,
-        upper=solution.upper,
-        stopped=solution.stopped,
-        examples=tuple(map(name, solution.columns or ())),
-        sets=None if sets is None else tuple(tuple(map(name, columns)) for columns in sets),
-        sets_stopped=sets_stopped,
+        lower=best.lower,
+        upper=best.upper,
+        stopped=best.stopped,
+        examples=None if best.columns is None else named(best.columns),
+        sets=None if sets is None else tuple(map(named, sorted(sets, key=lambda columns: (len(columns), columns)))),
+        sets_stopped=None if sets is None else cut_short,
         instance=instance,
     )

@@ -15,7 +15,8 @@ from tools import duration, python, table, timed
 
 import optteach as ot
 from optteach.cover.problem import positions
-from optteach.sets.teaching import teaching_cover
+from optteach.model.rivals import routes
+from optteach.sets.teaching import route_cover
 
 SHAPES = [(100, 20), (200, 40), (500, 48), (1000, 30), (2000, 48)]
 DENSITIES = [0.5, 0.3, 0.15]
@@ -59,7 +60,7 @@ def _random_labels(rows: int, examples: int, density: float = 0.5) -> np.ndarray
 
 
 def _best_peer(peers: Peers, instance: ot.Instance, value: object, cap: float, order=PEERS) -> tuple[str, Run]:
-    cover = teaching_cover(instance)
+    cover = route_cover(instance, next(routes(instance)))
     runs = peers.race([positions(row).tolist() for row in cover.rows], list(cover.each_weight()), cap, order)
     for peer, other in runs.items():
         assert other.value is None or other.value * cover.unit == value, f"{peer} finds {other.value}, not {value}"

@@ -36,3 +36,18 @@ def rival_rows(table, target, preference=None):
 
 def optimal_teaching_sets(table, target, preference=None, costs=None):
     return optimal_covers(rival_rows(table, target, preference), len(table[0]), costs)
+
+
+def teaches(table, target, shown, preference, accepted):
+    """Whether every favourite after a set is accepted. A cell is a set of states."""
+    fits = [i for i, row in enumerate(table) if all(row[j] & table[target][j] for j in shown)]
+    best = min(preference[i] for i in fits)
+    return all(i in accepted for i in fits if preference[i] == best)
+
+
+def cheapest_that_teach(table, target, preference, accepted, allowed, costs):
+    """The least cost and every set of allowed examples that has it, smallest first."""
+    subsets = [shown for size in range(len(allowed) + 1) for shown in combinations(sorted(allowed), size)]
+    price = {s: sum(costs[j] for j in s) for s in subsets if teaches(table, target, s, preference, accepted)}
+    least = min(price.values(), default=None)
+    return least, [shown for shown in price if price[shown] == least]

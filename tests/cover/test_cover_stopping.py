@@ -10,7 +10,7 @@ from ortools.sat.python import cp_model
 
 import optteach as ot
 from optteach.cover.cp_sat import satisfy
-from optteach.cover.watch import watched
+from optteach.cover.outside import run_stoppably
 from optteach.model.budget import Stopped
 from optteach.model.engines import ENGINES
 
@@ -111,5 +111,5 @@ def test_other_cp_sat_models_are_solved_refuted_or_stopped():
 def test_a_solver_that_does_not_hear_the_stop_is_left_behind():
     budget, release = ot.Budget(), threading.Event()
     with pytest.raises(Stopped, match="cancelled"):
-        watched(lambda: (budget.cancel(), release.wait()), lambda: None, budget)
+        run_stoppably(lambda: (budget.cancel(), release.wait()), lambda: None, budget)
     release.set()

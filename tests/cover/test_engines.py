@@ -133,7 +133,7 @@ def test_bounds_are_true_between_all_turns(problem, monkeypatch):
     monkeypatch.setattr(Elimination, "plan", lambda _: None)  # it would end most of these at once
     for seed in range(60):
         cover = cover_of(*problem(seed))
-        best, bounds = optimal_covers(*problem(seed))[0] / cover.unit, Bounds(cover, range(cover.examples))
+        best, bounds = optimal_covers(*problem(seed))[0] / cover.unit, Bounds(cover, range(cover.column_count))
         searching = search.Search(bounds)
         while not bounds.closed:
             searching.run(Budget(), work=1)
@@ -207,7 +207,9 @@ def test_reductions_keep_the_least_weight():
         chosen, parts = reduce(cover)
         for part in parts:
             own = [set(positions(row).tolist()) for row in part.cover.rows]
-            chosen += tuple(part.columns[j] for j in optimal_covers(own, part.cover.examples, part.cover.weights)[1][0])
+            chosen += tuple(
+                part.columns[j] for j in optimal_covers(own, part.cover.column_count, part.cover.weights)[1][0]
+            )
         assert tuple(sorted(chosen)) in optimal_covers(rows, examples, costs)[1]
 
 

@@ -1,60 +1,15 @@
 """Exported models are read back by readers and solvers that share no code with the writers."""
 
-import ctypes
 import json
 import random
 import re
 from fractions import Fraction
-from pathlib import Path
 
-import ortools
 import pytest
 from brute.cover import optimal_teaching_sets
-from ortools.linear_solver.python import model_builder
-from pysat.examples.rc2 import RC2
-from pysat.formula import WCNF
+from solvers import read_back
 
 import optteach as ot
-
-HIGHS_OPTIMAL, HIGHS_INFEASIBLE = 7, 8
-
-
-def solve_lp(path):
-    """By HiGHS, which OR-Tools ships. OR-Tools' own LP reader takes another dialect, so this calls the C interface."""
-    highs = ctypes.CDLL(next(Path(ortools.__file__).parent.glob(".libs/*highs*")))
-    highs.Highs_create.restype, highs.Highs_getObjectiveValue.restype = ctypes.c_void_p, ctypes.c_double
-    solver, name = ctypes.c_void_p(highs.Highs_create()), ctypes.create_string_buffer(1024)
-    highs.Highs_setBoolOptionValue(solver, b"output_flag", 0)
-    highs.Highs_setDoubleOptionValue(solver, b"mip_rel_gap", ctypes.c_double(0))
-    assert highs.Highs_readModel(solver, bytes(path)) == highs.Highs_run(solver) == 0
-    values, chosen = (ctypes.c_double * highs.Highs_getNumCol(solver))(), []
-    highs.Highs_getSolution(solver, values, None, None, None)
-    for j, value in enumerate(values):
-        highs.Highs_getColName(solver, j, name)
-        chosen += [name.value.decode()] * round(value)
-    status, objective = highs.Highs_getModelStatus(solver), highs.Highs_getObjectiveValue(solver)
-    highs.Highs_destroy(solver)
-    assert status in (HIGHS_OPTIMAL, HIGHS_INFEASIBLE)
-    return (round(objective), chosen) if status == HIGHS_OPTIMAL else None
-
-
-def solve_mps(path):
-    model, solver = model_builder.Model(), model_builder.Solver("sat")
-    assert model.import_from_mps_file(str(path))
-    if solver.solve(model) == model_builder.SolveStatus.INFEASIBLE:
-        return None
-    return round(solver.objective_value), [x.name for x in model.get_variables() if solver.value(x) > 0.5]
-
-
-def solve_wcnf(path):
-    with RC2(WCNF(from_file=str(path))) as solver:
-        model = solver.compute()
-        return None if model is None else (solver.cost, [str(literal) for literal in model if literal > 0])
-
-
-def read_back(path):
-    """The optimum and the variables that are 1, or None."""
-    return {".lp": solve_lp, ".mps": solve_mps, ".wcnf": solve_wcnf}[path.suffix](path)
 
 
 def comments(path):
@@ -90,7 +45,7 @@ def test_any_name_stays_a_comment(suffix, tmp_path):
     assert {variable: json.loads(comments(path)[variable]) for variable in names} == names
     assert list(names.values()) == examples
     assert read_back(path)[0] == 2
-    assert max(map(len, path.read_text().splitlines())) < 255
+    assert max(map(len, path.read_text().splitlines())) <= 80
 
 
 def test_refusals_leave_no_file(tmp_path):
@@ -99,3 +54,15 @@ def test_refusals_leave_no_file(tmp_path):
     with pytest.raises(ot.InputError, match="too large or too fine"):
         ot.export([[0, 0], [1, 1]], tmp_path / "model.lp", 0, costs=[2**53, 1])
     assert not list(tmp_path.iterdir())
+
+
+def test_long_weights_keep_to_the_fixed_columns_of_mps(tmp_path):
+    costs = [2 * 10**14 + 3, 10**14 + 1, 10**14 + 1]
+    ot.export(["000", "110", "101"], path := tmp_path / "model.mps", 0, costs=costs)
+    assert all(len(line) <= 36 for line in path.read_text().splitlines() if line[:5] in ("    x", "    y"))
+    assert read_back(path) == (2 * 10**14 + 2, ["x2", "y2", "x3", "y3"])
+
+
+def test_wcnf_has_the_present_form(tmp_path):
+    ot.export(["00", "11"], path := tmp_path / "model.wcnf", 0, costs=[2, 3])
+    assert [line for line in path.read_text().splitlines() if line[0] != "c"] == ["h 1 2 0", "2 -1 0", "3 -2 0"]

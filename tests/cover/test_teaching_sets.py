@@ -13,7 +13,7 @@ import optteach as ot
 from optteach.cover import listing
 from optteach.dimensions import teaching
 from optteach.model.engines import ENGINES
-from optteach.sets import table
+from optteach.sets import packed as packing
 
 TWO_RIVALS = ot.HypothesisClass({"t": [0, 0, 0], "p": [1, 1, 0], "q": [1, 0, 1]}, examples="abc")
 
@@ -142,7 +142,7 @@ def test_dimensions_equal_brute_force(engine):
 @pytest.mark.parametrize("labels", [(0, 0, 1), (0, 0, 1, 2, 5), (0, 0, 0, 1, 1, 1, 2, None)])
 @pytest.mark.parametrize("padding", [0, 62])
 def test_index_of_near_rivals_changes_no_size(labels, padding, monkeypatch):
-    monkeypatch.setattr(table, "INDEXED_FROM", 1)
+    monkeypatch.setattr(packing, "INDEXED_FROM", 1)
     for seed in range(30):
         rng = random.Random(seed)
         rows = random_table(rng, labels, rows=30)
@@ -156,7 +156,7 @@ def test_table_settles_only_what_is_asked():
     for seed in range(40):
         rng = random.Random(seed)
         rows = random_table(rng, (0, 1), rows=40)
-        packed, sizes, k = table.Table.of(ot.HypothesisClass(rows)), sizes_of(rows), rng.randint(0, 4)
+        packed, sizes, k = packing.PackedClass.of(ot.HypothesisClass(rows)), sizes_of(rows), rng.randint(0, 4)
         taught = packed.teach(list(sizes), ot.Budget(), at_most=k, enough=k)
         for t, (lower, upper) in enumerate(taught.bounds.tolist()):
             assert lower <= sizes[t] <= upper == np.bitwise_count(taught.sets[t]).sum()

@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from optteach.cover.problem import Integers, Words
-from optteach.cover.rows import ALL, NONE, U, width_of
+from optteach.cover.rows import ALL, EMPTY, U, width_of
 from optteach.jit import inner, integer, lowest_bit, popcount
+from optteach.sets.planes import Planes, is_compared
 
 
 def build_index(codes: NDArray[np.int32], planes: Words, known: Words) -> Words:
@@ -47,27 +48,25 @@ def _leading_bits(codes: NDArray[np.int32]) -> Integers:
 
 
 @inner
-def near_rivals(
-    planes: Words, known: Words, index: Words, ranks: Integers, target: int, forced: Words, out: Words, wide: int | None
-) -> int:
+def near_rivals(table: Planes, target: int, visible: Words, forced: Words, out: Words, wide: int | None) -> int:
     """Rows for a rival behind each forced column, and for all rivals that agree on those columns.
 
     They have the same covers as all rivals' rows. Returns how many they are, or -1 if no column is forced.
     """
-    width = width_of(wide)
+    width, planes, index = width_of(wide), table.codes, table.index
     stride = 1 + (1 + len(planes)) * width
     leaves, count = len(index) // stride // 2, 0
     for w in range(width):
-        forced[w] = NONE
+        forced[w] = EMPTY
     for gathering in range(2):
         node = 1
         while True:
-            at, distance, hit = node * stride, 0, NONE
+            at, distance, hit = node * stride, 0, EMPTY
             for w in range(width):
-                differs = NONE
+                differs = EMPTY
                 for p in range(len(planes)):
                     differs |= index[U(at + 1 + (1 + p) * width + w)] ^ planes[p, U(target * width + w)]
-                differs &= index[U(at + 1 + w)] & (known[U(target * width + w)] if len(known) else ALL)
+                differs &= index[U(at + 1 + w)] & visible[w]
                 out[U(count * width + w)] = differs
                 distance += popcount(differs)
                 hit |= differs & forced[w]
@@ -76,7 +75,7 @@ def near_rivals(
                     node *= 2
                     continue
                 row = integer(index[U(at)])
-                if row != target and (gathering or distance) and (len(ranks) == 0 or ranks[row] <= ranks[target]):
+                if (gathering or distance) and is_compared(table, row, target):
                     for w in range(0 if gathering else width):
                         forced[w] |= out[U(count * width + w)]
                     count += 1
