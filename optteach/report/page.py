@@ -1,8 +1,16 @@
-"""A report as one HTML page that needs no other file, no network and no script. All text is escaped."""
+"""A report as one HTML page that needs no other file, no network and no script. All text is escaped.
 
+Nothing is cut off without a cue. Where there is too little room, a table turns into a card for each row, a plain chart
+is drawn again at a phone's width, and any other picture keeps a readable size and says that it scrolls.
+"""
+
+import math
+import re
 from base64 import b64encode
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass
+from textwrap import fill
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -14,6 +22,12 @@ if TYPE_CHECKING:
     from optteach.plots.style import Picture
 
 Verdict: TypeAlias = Literal["held", "did not hold", "not reproduced"]
+
+PHONE_INCHES = 3.6
+"""The width of a chart whose type stays readable on the narrowest phone."""
+SMALLEST_TYPE_PX = 10
+
+_WORD = re.compile(r"\S+?(?:(?<=\w)-(?=[a-z])|(?!\S))")
 
 
 @dataclass(frozen=True)
@@ -33,6 +47,13 @@ class Table:
             return f"{cell:,.{self.digits}f}"
         return "" if cell is None else f"{cell:,}" if type(cell) is int else str(cell)
 
+    @property
+    def width(self) -> int:
+        """The least room that the columns need side by side, in widths of a digit. Lines break between words."""
+        lines = [self.headings, *(map(self.text, row) for row in self.rows)]
+        longest = [max(map(len, _WORD.findall(" ".join(column))), default=0) for column in zip(*lines, strict=True)]
+        return sum(longest) + 3 * len(longest)  # the padding, and some slack for bold type
+
     def csv(self) -> str:
         """The table as spreadsheet-safe CSV."""
         return csv_text([self.headings, *self.rows])
@@ -44,6 +65,36 @@ class Image:
 
     picture: "Picture"
     caption: str
+
+    @property
+    def width(self) -> int:
+        """The least width in pixels at which all of its type can be read."""
+        from matplotlib.text import Text
+
+        points = min((float(text.get_fontsize()) for text in self.picture.findobj(Text) if text.get_text()), default=10)
+        return math.ceil(self.picture.get_figwidth() * min(72 * SMALLEST_TYPE_PX / points, 96))
+
+    @property
+    def is_small(self) -> bool:
+        """Whether it was drawn for a phone. Two such stand side by side where there is room."""
+        return self.picture.get_figwidth() <= PHONE_INCHES
+
+    def narrow(self) -> bytes | None:
+        """The picture laid out for a phone as SVG, if it is one wide chart. Grids and trees have a shape to keep."""
+        picture, axes = self.picture, self.picture.axes
+        if self.is_small or len(axes) != 1 or not axes[0].axison or axes[0].get_aspect() == 1:
+            return None
+        from matplotlib.text import Text
+
+        picture = deepcopy(picture)
+        picture.set_figwidth(PHONE_INCHES)
+        for text in picture.findobj(Text):
+            text.set_text(fill(text.get_text(), 32))
+        if legend := picture.axes[0].get_legend():  # it would cover the data
+            legend.set_loc("upper left")
+            legend.set_bbox_to_anchor((-0.2, -0.2))
+            picture.set_figheight(picture.get_figheight() + 0.15 * len(legend.get_texts()))
+        return picture.to_bytes("svg")
 
 
 @dataclass(frozen=True)
