@@ -1,5 +1,6 @@
 """`optteach study`: serve the human study, and read what it has stored."""
 
+import os
 from collections.abc import Callable
 from contextlib import closing
 from importlib.util import find_spec
@@ -12,7 +13,7 @@ from optteach.cli.options import OutputFile, json_option, refuse
 from optteach.cli.output import count, note, progress, say, say_json, table
 from optteach.formats.csv_output import csv_text, write_csv
 from optteach.model.errors import InputError
-from optteach.study.design import Design
+from optteach.study.design import Design, linked_code
 from optteach.study.store import Store
 
 T = TypeVar("T")
@@ -61,13 +62,14 @@ def _spare(db: Path, out: Path | None) -> None:
     "--demo", is_flag=True, help="One puzzle under two teachers, to feel what adaptivity does. Stores nothing."
 )
 @click.option("--code", metavar="TEXT", help="One completion code for all; by default each gets their own.")
+@click.option("--completion-url", metavar="URL", help="Where the last page links to. Its cc=CODE also sets --code.")
 @_design_options
 @click.pass_context
 def command(context: click.Context, /, port: int, host: str, db: Path | None, demo: bool, **settings: Any) -> None:
     """Teach a person in the browser: the poster's human study on 2-Rec.
 
     Without a command, this serves the study until Ctrl-C. A new database takes its design from the options, and keeps
-    it. Give each participant a link that ends in ?participant=ID.
+    it; only --code and --completion-url can change later. Give each participant a link that ends in ?participant=ID.
     """
     if context.invoked_subcommand:
         refuse(
@@ -80,14 +82,18 @@ def command(context: click.Context, /, port: int, host: str, db: Path | None, de
     from optteach.study.server import application, listen, serve
 
     if demo:
-        refuse("cannot be used with --demo", "db", "code", "teaching", "elicitation")
+        refuse("cannot be used with --demo", "db", "code", "completion_url", "teaching", "elicitation")
         settings |= {"demo": True, "teaching": 2, "elicitation": 0}
+    if settings["code"] is None:
+        settings["code"] = linked_code(settings["completion_url"])
     path = None if demo else db or Path(DATABASE)
     with listen(host, port) as listener, Store(path, **_given(settings)) as store, closing(Worker()) as worker:
         app = application(store, worker)
         say(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
         if not demo:
             note(f"{path} holds {count(store.run_count(), f'{store.design.source} run')}.")
+            if store.design.code:
+                note(f"The completion code for all is {store.design.code}.")
             note("Add ?participant=ID to the link for each person. For a one-minute taste, run with --demo.")
         note("Open the link in a browser. Ctrl-C stops the server.")
         serve(app, listener)
@@ -121,17 +127,22 @@ def export(db: Path, rows: str, out: Path | None) -> None:
 def report(db: Path, out: Path | None, as_json: bool) -> None:
     """Print the findings, and write them as a page with plots.
 
-    With --json, the page is written only if --out is given.
+    If the database's folder is read-only, the page goes to the current one. With --json, it is written only if --out is
+    given.
     """
     from optteach.study.analysis import analyse
     from optteach.study.records import read
 
     with Store.existing(db) as store:
         findings = analyse(read(store))
-    if out or not as_json:
+    if not out and not as_json:
+        beside = db.with_suffix(".html")
+        out = next((page for page in (beside, Path(beside.name)) if os.access(page.parent, os.W_OK)), None)
+        if not out:
+            note("This folder is read-only, so no page is written; name one with --out.")
+    if out:
         from optteach.study.report import write_report
 
-        out = out or db.with_suffix(".html")
         _spare(db, out)
         write_report(findings, out)
         note(f"Wrote {out}")
@@ -144,17 +155,17 @@ def report(db: Path, out: Path | None, as_json: bool) -> None:
 @command.command()
 @_database_option("simulated.sqlite")
 @click.option("--participants", type=click.IntRange(1), default=50, metavar="N", help="How many; 50 by default.")
-@click.option("--noise", type=float, default=0.0, metavar="P", help="How often one moves to any hypothesis that fits.")
+@click.option("--noise", type=float, metavar="P", help="How often one moves to any hypothesis that fits; 0 by default.")
 @_design_options
-def feed(db: Path, participants: int, noise: float, **settings: Any) -> None:
+def feed(db: Path, participants: int, **settings: Any) -> None:
     """Fill a study with simulated learners.
 
-    Their database is labelled as simulated, and one that holds people is refused.
+    Their database is labelled as simulated, and one that holds people is refused. The noise is part of the design, so
+    all learners in one database have the same.
     """
     from optteach.study import simulated
 
-    if not 0 <= noise <= 1:
-        raise InputError(f"--noise is {noise}, not a probability from 0 to 1")
     with Store(db, simulated=True, **_given(settings)) as store, progress("Simulating") as callback:
-        simulated.feed(store, participants, noise, callback)
-        say(f"{db} holds {count(store.run_count(), 'simulated participant')}.")
+        simulated.feed(store, participants, callback)
+        noise = f" with noise {store.design.noise:g}" if store.design.noise else ""
+        say(f"{db} holds {count(store.run_count(), 'simulated participant')}{noise}.")

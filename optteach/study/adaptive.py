@@ -15,8 +15,8 @@ from random import Random
 from typing import NamedTuple
 
 from optteach.families.two_rec import two_rec
+from optteach.model.lessons import Lesson, Tutor, engage
 from optteach.teachers.catalogue import teacher
-from optteach.teachers.protocol import Lesson, Tutor, engage
 
 ADAPTIVE = "2r-adaptive"
 

@@ -105,7 +105,9 @@ class Findings:
         """Whose data this is."""
         who = "Simulated learners, not people" if self.design.simulated else "Participants"
         left_out = f" Runs left out as repeats or practice only: {self.left_out:,}." * bool(self.left_out)
-        return f"{who}: {self.participants:,}, of whom {self.finished:,} finished.{left_out}"
+        noise = "unrecorded" if self.design.noise is None else f"{self.design.noise:g}"
+        simulation = f" Their noise is {noise}." * self.design.simulated
+        return f"{who}: {self.participants:,}, of whom {self.finished:,} finished.{simulation}{left_out}"
 
     def teacher_table(self) -> list[Sequence[Any]]:
         """A row for each teacher, under headings."""
@@ -134,13 +136,13 @@ class Findings:
         """The findings as the command's JSON. It leaves out the design, whose seed and code are secrets."""
         data = asdict(self)
         del data["design"]
-        return {"source": self.design.source, **data}
+        return {"source": self.design.source, "noise": self.design.noise if self.design.simulated else None, **data}
 
 
 def analyse(records: Records) -> Findings:
     """The findings of the data so far."""
     runs = [run for run in records.runs if run.counted]
-    tasks = [task for task in records.tasks if task.counted]
+    tasks = [task for task in records.tasks if task.counted and task.outcome != "not-begun"]
     moves = [move for move in records.moves if move.counted and move.kind != "practice"]
     by_kind = {kind: [move for move in moves if move.kind == kind] for kind in ("elicitation", "teaching")}
     return Findings(

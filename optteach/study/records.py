@@ -23,7 +23,7 @@ class RunRow(NamedTuple):
 
 
 class TaskRow(NamedTuple):
-    """A task that a run has begun."""
+    """A task drawn for a run. The next one is drawn when one ends, so the last may not have been begun."""
 
     source: str
     participant: str
@@ -79,14 +79,12 @@ class Records:
 
 
 def read(store: Store, *, moves: bool = True) -> Records:
-    """The data so far; a server may go on writing meanwhile. Judging the moves takes most of the time."""
-    with store.transaction(write=False):
-        stored = [(run, store.tasks(run), store.rounds(run)) for run in store.runs()]
+    """The data so far. Judging the moves takes most of the time."""
     design, rules = store.design, Rules(store.design)
     records = Records(design, [], [], [])
     seen: set[str] = set()
-    for run, tasks, all_rounds in stored:
-        answered = [round for round in all_rounds if round.answer]
+    for run in store.runs():
+        tasks, answered = store.tasks(run), [round for round in store.rounds(run) if round.answer]
         counted = run.participant not in seen and any(tasks[round.position].kind != "practice" for round in answered)
         if counted:
             seen.add(run.participant)
@@ -96,7 +94,9 @@ def read(store: Store, *, moves: bool = True) -> Records:
         for task in tasks:
             rounds = [round for round in answered if round.position == task.position]
             target = task.target if task.kind == "teaching" else None
-            outcome, fillers = task.outcome or "unfinished", sum(round.filler for round in rounds)
+            begun = bool(rounds) or task.continued or not design.pauses_before(task.position)
+            outcome = task.outcome or ("unfinished" if begun else "not-begun")
+            fillers = sum(round.filler for round in rounds)
             row = TaskRow(
                 *who, task.position, task.kind, task.teacher, task.start, target, outcome, len(rounds), fillers
             )

@@ -13,7 +13,8 @@ from typing import Any, TypeAlias
 from optteach.families.two_rec import Rectangle
 from optteach.model.errors import InputError
 from optteach.study.adaptive import Question, choose
-from optteach.study.design import IDENTIFIER, TEACHERS
+from optteach.study.debrief import Experience, compare
+from optteach.study.design import IDENTIFIER
 from optteach.study.store import Round, Run, Store, Task
 from optteach.study.tasks import Problem, Rules
 
@@ -63,14 +64,21 @@ class Study:
                 raise InputError("This study is full.")
             code = self.design.code or "".join(secrets.choice(_CODE_LETTERS) for _ in range(8))
             run = self.store.add_run(_hash(key), participant or f"guest-{secrets.token_hex(6)}", code)
-            self._begin(self.rules.practice(run.id), step=0)
+            self._add(self.rules.practice(run.id), step=0)
         return self.view(key)
 
     def view(self, key: str) -> Json:
-        """The open round, with the task that has just ended; after the last round, the code and the teachers."""
+        """The open round, and during a pause the task that has ended; at the end, the code and the teachers."""
         run = self._run(key)
         round = self.store.latest(run)
         return self._go_on(run, self.store.task(round), round)
+
+    def begin(self, key: str, step: int) -> Json:
+        """Leave the pause before this step. Who stops at the pause has not met the next teacher."""
+        round = self.store.latest(self._run(key))
+        if step == round.step:
+            self.store.continue_to(self.store.task(round))
+        return self.view(key)
 
     def check(self, key: str, step: int, rectangles: Sequence[Rectangle]) -> Json:
         """What is wrong with some rectangles, without taking them as the answer."""
@@ -111,15 +119,15 @@ class Study:
             self.store.add_round(round := self.rules.next_round(task, step, latest))
             return self._view(run, task, round)
         if position == len(self.design.kinds):
-            return {"step": step, "progress": 1, "task": None, "code": run.code, "results": self._results(run)}
+            return {"step": step, "progress": 1, "task": None} | self._ending(run)
         if self.design.kinds[position] == "elicitation":
             task = self.rules.elicitation(run.id, position)
         else:
             teacher = self.design.teacher(self.store.seat(run), self.design.number(position))
             task = self.rules.teaching(run.id, position, teacher)
-        return self._view(run, task, self._begin(task, step))
+        return self._view(run, task, self._add(task, step))
 
-    def _begin(self, task: Task, step: int) -> Round:
+    def _add(self, task: Task, step: int) -> Round:
         round = self.rules.next_round(task, step)  # first, since it may raise `Undecided`
         self.store.add_task(task)
         self.store.add_round(round)
@@ -128,11 +136,12 @@ class Study:
     def _view(self, run: Run, task: Task, round: Round) -> Json:
         board = self._board(task, round)
         problem = self.rules.problem(task, round, board["rectangles"])
+        paused = round.number == 1 and self.design.pauses_before(task.position) and not task.continued
         return {
             "step": round.step,
             "progress": task.position / len(self.design.kinds),
             "task": board | {"round": round.number, "problem": problem and problem._asdict()},
-            "ended": self._ended(self.store.latest(run, round.step - 1)) if round.step and round.number == 1 else None,
+            "ended": self._ended(self.store.latest(run, round.step - 1)) if paused else None,
         }
 
     def _board(self, task: Task, round: Round) -> Json:
@@ -151,14 +160,20 @@ class Study:
         target = self.rules.cls.rectangles(task.target)
         return self._board(task, last) | {"target": target, "found": task.outcome == "target", "examples": last.number}
 
-    def _results(self, run: Run) -> list[Json]:
+    def _ending(self, run: Run) -> Json:
         """Teachers are named only at the very end: in a balanced design, those so far give away the next."""
-        last = {round.position: round for round in self.store.rounds(run)}
-        return [
-            self._ended(last[task.position]) | {"teacher": task.teacher, "method": TEACHERS[task.teacher]}
-            for task in self.store.tasks(run)
-            if task.teacher
-        ]
+        all_rounds, games, results = self.store.rounds(run), [], []
+        for task in self.store.tasks(run):
+            if task.teacher:
+                rounds = [round for round in all_rounds if round.position == task.position]
+                games.append(game := Experience.of(self.rules, task, rounds))
+                results.append(self._ended(rounds[-1]) | {"teacher": task.teacher, "method": game.method()})
+        return {
+            "code": self.design.code or run.code,
+            "completion_url": self.design.completion_url or None,
+            "results": results,
+            "comparison": compare(games) if self.design.demo else None,
+        }
 
 
 def _hash(key: str) -> bytes:

@@ -1,4 +1,4 @@
-"""The web server: the page's files, and five JSON calls on `Study`. No call gives results or another's run."""
+"""The web server: the page's files, and six JSON calls on `Study`. No call gives results or another's run."""
 
 import asyncio
 import logging
@@ -34,7 +34,8 @@ _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascrip
 _API_HEADERS = {"Cache-Control": "no-store"}
 _PAGE_HEADERS = {
     "Cache-Control": "no-cache",
-    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'",
+    # The one form hands a completion code to Mechanical Turk, at the address that Turk puts in the link.
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action https:",
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
 }
@@ -133,6 +134,7 @@ def application(store: Store, worker: Worker | None = None) -> Starlette:
     routes = [
         api("move", "POST", move),
         api("check", "POST", lambda key, body: study.check(key, _whole(body, "step"), _rectangles(body))),
+        api("begin", "POST", lambda key, body: study.begin(key, _whole(body, "step"))),
         api("run", "GET", lambda key, _: study.view(key)),
         api("join", "POST", lambda key, body: study.join(key, _participant(body))),
         api("study", "GET", lambda *_: study.outline()),

@@ -29,10 +29,11 @@ def reply(rules: Rules, task: Json, rng: Random, noise: float = 0.0) -> tuple[Re
     return cls.rectangles(rng.choice(rules.instance(current, stand_in).game.favourites(current, shown)))
 
 
-def feed(store: Store, participants: int, noise: float = 0.0, progress: Progress | None = None) -> None:
+def feed(store: Store, participants: int, progress: Progress | None = None) -> None:
     """Take simulated participants through the whole study, by the calls that a browser makes."""
-    if not store.design.simulated:
-        raise InputError("simulated participants cannot join a study of people")
+    noise = store.design.noise
+    if not store.design.simulated or noise is None:
+        raise InputError("simulated participants can join only a simulated study whose noise is recorded")
     if store.run_count() + participants > MAX_RUNS:
         raise InputError(f"a study holds at most {MAX_RUNS:,} runs")
     study = Study(store)

@@ -1,36 +1,15 @@
-"""The study's SQLite file, which is the server's only state."""
+"""The runs, tasks and rounds in the study's database, which is the server's only state."""
 
-import json
 import os
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import asdict
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from optteach.model.errors import InputError
+from optteach.study import database
 from optteach.study.design import Design
-
-APPLICATION_ID = int.from_bytes(b"opts")
-VERSION = 1
-
-_SCHEMA = (
-    "CREATE TABLE design (settings TEXT NOT NULL)",
-    """CREATE TABLE runs (
-        id INTEGER PRIMARY KEY, participant TEXT NOT NULL, code TEXT NOT NULL,
-        seat INTEGER UNIQUE, key_hash BLOB NOT NULL UNIQUE)""",
-    """CREATE TABLE tasks (
-        run INTEGER NOT NULL REFERENCES runs, position INTEGER NOT NULL, kind TEXT NOT NULL,
-        start TEXT NOT NULL, target TEXT NOT NULL, teacher TEXT, script TEXT, outcome TEXT,
-        PRIMARY KEY (run, position)) WITHOUT ROWID""",
-    """CREATE TABLE rounds (
-        run INTEGER NOT NULL, step INTEGER NOT NULL, position INTEGER NOT NULL, number INTEGER NOT NULL,
-        held TEXT NOT NULL, shown TEXT NOT NULL, filler INTEGER NOT NULL, answer TEXT, milliseconds INTEGER,
-        PRIMARY KEY (run, step), FOREIGN KEY (run, position) REFERENCES tasks) WITHOUT ROWID""",
-    f"PRAGMA application_id = {APPLICATION_ID}",
-    f"PRAGMA user_version = {VERSION}",
-)
 
 
 class Run(NamedTuple):
@@ -56,6 +35,8 @@ class Task(NamedTuple):
     """The cells planned in advance; None for an adaptive teacher."""
     outcome: str | None = None
     """"target" or "cap" for a teaching task, "done" for another; None while it lasts."""
+    continued: bool = False
+    """Whether the participant has pressed Continue on the page before it, if there is one."""
 
 
 class Round(NamedTuple):
@@ -82,33 +63,31 @@ class Store:
 
     design: Design
 
-    def __init__(self, path: str | os.PathLike[str] | None, **settings: Any) -> None:
+    def __init__(
+        self,
+        path: str | os.PathLike[str] | None,
+        connect: Callable[[Any], sqlite3.Connection] = database.connect,
+        **settings: Any,
+    ) -> None:
         """Open a study, or make one with these settings of `Design`. With no path, it lives in memory."""
-        wanted = Design(**settings)
+        wanted = Design(**settings)  # a bad setting is refused before a file is made
         try:
-            if path is not None and not Path(path).exists():
-                Path(path).touch(mode=0o600)  # it will hold the targets and everyone's results
-            # One thread uses it at a time, but not always the one that opened it.
-            location = ":memory:" if path is None else Path(path).absolute()
-            self._db = sqlite3.connect(location, isolation_level=None, check_same_thread=False)
+            with ExitStack() as on_failure:
+                self._db = on_failure.enter_context(closing(connect(path)))
+                stored = database.read_design(self._db, path)
+                self.design = stored.amended(settings, path) if stored else wanted
+                if self.design != stored or not database.is_latest(self._db):
+                    self._save_design()
+                on_failure.pop_all()
         except (OSError, sqlite3.Error) as error:
             raise InputError(f"cannot open {path}: {getattr(error, 'strerror', error)}") from None
-        try:
-            self._db.execute("PRAGMA synchronous = FULL")
-            self._db.execute("PRAGMA foreign_keys = ON")
-            if not self._value("PRAGMA page_count"):
-                self._create(wanted)
-            self.design = self._read_design(path, settings)
-        except (sqlite3.Error, InputError) as error:
-            self.close()
-            raise error if isinstance(error, InputError) else InputError(f"cannot open {path}: {error}") from None
 
     @classmethod
     def existing(cls, path: str | os.PathLike[str]) -> Self:
-        """Open a study that must be there already."""
+        """A study as it is now, for reading. Its file stays as it is, whatever its version."""
         if not Path(path).is_file() or not Path(path).stat().st_size:
             raise InputError(f"there is no study database at {path}; name one with --db")
-        return cls(path)
+        return cls(path, database.snapshot)
 
     def close(self) -> None:
         """Close the file."""
@@ -121,10 +100,10 @@ class Store:
         self.close()
 
     @contextmanager
-    def transaction(self, *, write: bool = True) -> Iterator[None]:
+    def transaction(self) -> Iterator[None]:
         """All or nothing, on one state of the data. Inside another, it is on the disk when that one ends."""
         nested = self._db.in_transaction
-        self._db.execute("SAVEPOINT part" if nested else "BEGIN IMMEDIATE" if write else "BEGIN")
+        self._db.execute("SAVEPOINT part" if nested else "BEGIN IMMEDIATE")
         try:
             yield
             self._db.execute("RELEASE part" if nested else "COMMIT")
@@ -166,7 +145,7 @@ class Store:
         return seat
 
     def tasks(self, run: Run) -> list[Task]:
-        """The tasks that a run has begun, in order."""
+        """The tasks drawn for a run so far, in order."""
         return list(map(Task._make, self._db.execute("SELECT * FROM tasks WHERE run = ? ORDER BY position", (run.id,))))
 
     def task(self, round: Round) -> Task:
@@ -175,8 +154,12 @@ class Store:
         return Task._make(found.fetchone())
 
     def add_task(self, task: Task) -> None:
-        """Begin a task."""
-        self._db.execute("INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?)", task)
+        """Note a task that is about to be shown."""
+        self._db.execute("INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", task)
+
+    def continue_to(self, task: Task) -> None:
+        """Note that the participant has left the page before a task."""
+        self._db.execute("UPDATE tasks SET continued = 1 WHERE run = ? AND position = ?", task[:2])
 
     def end_task(self, task: Task, outcome: str) -> None:
         """Note how a task ended."""
@@ -203,21 +186,11 @@ class Store:
     def _value(self, query: str) -> int:
         return int(self._db.execute(query).fetchone()[0])
 
-    def _create(self, design: Design) -> None:
+    def _save_design(self) -> None:
         with self.transaction():
-            for statement in _SCHEMA:
-                self._db.execute(statement)
-            self._db.execute("INSERT INTO design VALUES (?)", (json.dumps(asdict(design)),))
+            database.write_design(self._db, self.design)
+            if self.design.code:  # a finished run keeps the code that it was given, which is the one that was handed in
+                finished = "SELECT run FROM tasks WHERE position = ? AND outcome IS NOT NULL"
+                values = self.design.code, len(self.design.kinds) - 1
+                self._db.execute(f"UPDATE runs SET code = ? WHERE id NOT IN ({finished})", values)
         self._db.execute("PRAGMA journal_mode = WAL")  # an export then never holds up the server
-
-    def _read_design(self, path: object, settings: dict[str, Any]) -> Design:
-        if self._value("PRAGMA application_id") != APPLICATION_ID:
-            raise InputError(f"{path} is not a study database")
-        if (version := self._value("PRAGMA user_version")) != VERSION:
-            raise InputError(f"{path} is a study database of version {version}; this optteach reads version {VERSION}")
-        design = Design(**json.loads(self._db.execute("SELECT settings FROM design").fetchone()[0]))
-        for setting, value in settings.items():
-            if getattr(design, setting) != value:
-                held = f"{design.source} data" if setting == "simulated" else f"a study with another --{setting}"
-                raise InputError(f"{path} holds {held}; name a new file with --db")
-        return design

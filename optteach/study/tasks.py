@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from optteach.families.two_rec import Rectangle, TwoRec, TwoRecLearner
 from optteach.model.instance import Instance
+from optteach.model.lessons import begin
 from optteach.study.adaptive import ADAPTIVE, Question, choose
 from optteach.study.design import Design
 from optteach.study.store import Round, Task
 from optteach.teachers.catalogue import teacher
-from optteach.teachers.protocol import begin
 
 ALREADY_FITS = 1 / 3
 """The share of elicitation tasks in which the rectangle needs no change."""
@@ -112,7 +112,7 @@ class Rules:
         if not rectangles:
             return Problem("You need a rectangle. Drag over the grid to draw one, or press Add.")
         if len(rectangles) == 2 and not rectangles[0].apart(rectangles[1]):
-            return Problem("The rectangles touch. Leave an empty row or column between them, or merge.", touching=True)
+            return Problem("The rectangles touch. Leave an empty row or column between them.", touching=True)
         wrong = self.violated(self.name(tuple(rectangles)), task.target, round.shown.split())
         if not wrong:
             return None
@@ -132,12 +132,13 @@ class Rules:
         return Instance(self.cls, TwoRecLearner(), start, target)
 
     def _demo_pair(self, turned: bool) -> tuple[str, str]:
-        """A small target and a large spare rectangle, as in the gap instance."""
-        last = self.design.grid - 1
-        boxes = [(0, 0, 1, 1), (last // 2, last // 2 + 1, last - 1, last)]
+        """A spare rectangle, as in the gap instance, and one that is off the target: no Delete or Merge ends it."""
+        last, edge = self.design.grid - 1, self.design.grid // 2 - 1
+        corner = max(edge + 1, last - 3)
+        boxes = [(edge // 2, 0, edge, edge), (0, 0, edge - 1, edge), (corner, corner, last, last)]
         if turned:
             boxes = [(left, last - bottom, right, last - top) for top, left, bottom, right in boxes]
-        return self.cls.name(boxes), self.cls.name(boxes[:1])
+        return self.cls.name(boxes[1:]), self.cls.name(boxes[:1])
 
 
 def _some(cells: list[str], most: int, rng: Random) -> list[str]:

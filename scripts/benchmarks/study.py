@@ -91,6 +91,8 @@ class Crowd:
         view = await post("join", participant=name)
         while task := view["task"]:
             await asyncio.sleep(rng.uniform(0, 2 * self.pause))
+            if view["ended"]:
+                await post("begin", step=view["step"])
             step, rectangles = view["step"], reply(self.rules, task, rng)
             if task["problem"]:  # the page asks about each edit
                 assert (await post("check", step=step, rectangles=rectangles))["problem"] is None

@@ -13,8 +13,10 @@ from random import Random
 import pytest
 
 from optteach.families.two_rec import Rectangle, TwoRec
+from optteach.report.page import Image
 from optteach.study.analysis import analyse, percent, share
 from optteach.study.records import read
+from optteach.study.report import write_report
 from optteach.study.runs import Study
 from optteach.study.simulated import feed, reply
 from optteach.study.store import Store
@@ -25,15 +27,15 @@ def test_sigma_learners_agree_with_sigma_and_noisy_ones_less(optteach):
     for noise in 0, 0.2, 0.8:
         optteach("feed", "--db", noise, "--noise", noise, "--participants", 8, "--seed", 1)
         findings = json.loads(optteach("--db", noise, "report", "--json").stdout)
-        assert findings["source"] == "simulated"
+        assert (findings["source"], findings["noise"]) == ("simulated", noise)
         moves[noise] = findings["moves"]["all"]
     for measure in "favourite", "favourite_when_forced", "stays":
         assert 1 == moves[0][measure]["rate"] > moves[0.2][measure]["rate"] > moves[0.8][measure]["rate"]
 
 
 def test_moves_are_judged_as_a_plain_search_judges_them():
-    with Store(None, simulated=True, seed=2, grid=4) as store:
-        feed(store, 3, noise=0.4)
+    with Store(None, simulated=True, seed=2, grid=4, noise=0.4) as store:
+        feed(store, 3)
         moves = read(store).moves
     cls = TwoRec(4, 4)
     table = cls.listed()
@@ -108,6 +110,41 @@ def test_simulated_data_says_so_everywhere(optteach):
     assert "<title>Teaching 2-Rec to simulated learners" in page
 
 
+def test_learners_of_different_noise_are_never_pooled(optteach):
+    small = "--participants", 1, "--grid", 4
+    assert "1 simulated participant with noise 0.2" in optteach("feed", "--noise", 0.2, *small).stdout
+    for other in 0, 0.8:
+        assert "another --noise" in optteach("feed", "--noise", other, *small).stderr
+    assert "2 simulated participants with noise 0.2" in optteach("feed", *small).stdout
+    with Store.existing("simulated.sqlite") as store:
+        assert "Their noise is 0.2." in analyse(read(store)).heading()
+
+
+def test_little_data_gives_no_empty_plot_and_no_impossible_axis(tmp_path, monkeypatch):
+    def plots(store):
+        write_report(analyse(read(store)), tmp_path / "report.html")
+        blocks = [block for section in rendered.pop() for block in section.blocks]
+        return {block.picture.get_suptitle().split(":")[0]: block.picture for block in blocks if type(block) is Image}
+
+    rendered = []
+    monkeypatch.setattr("optteach.study.report.render", lambda *parts: rendered.append(parts[2]) or "")
+    with Store(None, simulated=True, seed=1, elicitation=0) as store:
+        study = Study(store)
+        view = study.join("a" * 32, "leaver")
+        for step in range(4):
+            view = study.move("a" * 32, step, reply(study.rules, view["task"], Random(0)))
+        findings = analyse(read(store))
+        assert findings.moves["all"].favourite.count == 1  # of an unfinished task, as the report says
+        early = plots(store)
+        assert not {"Tasks that reached the target", "Examples needed"} & set(early)
+        assert len(early["Agreement with σ"].axes[0].patches) == 1
+        feed(store, 2)
+        assert min(t.examples.interval[0] for t in analyse(read(store)).teachers.values() if t.examples.interval) < 0
+        axes = plots(store)["Examples needed"].axes[0]
+    assert 0 == axes.get_xlim()[0] < axes.get_xlim()[1] < 41
+    assert all(1 <= x <= 40 for line in axes.lines for x in line.get_xdata())
+
+
 def test_a_study_without_data_has_a_report(optteach):
     Store("study.sqlite").close()
     assert optteach("report").stdout.startswith("Participants: 0")
@@ -122,6 +159,8 @@ def test_a_study_without_data_has_a_report(optteach):
         ("--port 0 --db new.sqlite --grid 99", "from 4 to 16"),
         ("--port 0 --db new.sqlite --teaching 0 --elicitation 0", "needs a task"),
         ("--port 0 --db new.sqlite --code a,b", "--code"),
+        ("--port 0 --completion-url javascript:alert(1)", "begins with https://"),
+        ("--port 0 --code A --completion-url https://localhost/?cc=B", "hands in the code B"),
         ("--port 0 --db nowhere/new.sqlite", "cannot open"),
         ("--port 0 --db other.sqlite", "not a study database"),
         ("--port 0 --db notes.txt", "not a database"),
@@ -129,14 +168,14 @@ def test_a_study_without_data_has_a_report(optteach):
         ("--grid 6 feed", "before `feed`"),
         ("feed --noise nan", "not a probability"),
         ("export --db new.sqlite", "no study database"),
-        ("export --db later.sqlite", "version 2"),
+        ("export --db later.sqlite", "version 99"),
         ("export --out study.sqlite", "overwrite the database"),
     ],
 )
 def test_bad_input_gets_one_line_and_changes_no_file(optteach, arguments, message):
     Store("study.sqlite").close()
     Store("later.sqlite").close()
-    for name, statement in ("later.sqlite", "PRAGMA user_version = 2"), ("other.sqlite", "CREATE TABLE mine (x)"):
+    for name, statement in ("later.sqlite", "PRAGMA user_version = 99"), ("other.sqlite", "CREATE TABLE mine (x)"):
         with closing(sqlite3.connect(name)) as db:
             db.execute(statement)
     Path("notes.txt").write_text("Some notes.\n" * 100)

@@ -13,7 +13,7 @@ import httpx
 import pytest
 
 from optteach.study.adaptive import Worker
-from optteach.study.design import TEACHERS, Design
+from optteach.study.design import TEACHERS
 from optteach.study.records import read
 from optteach.study.server import application
 from optteach.study.simulated import reply
@@ -60,6 +60,17 @@ def test_a_repeated_request_counts_once(client, store):
     assert move(client, 0, [[0, 0, 7, 7]]).status_code == 409
     assert move(client, 2, FITS).status_code == 409
     assert [(run.participant, run.moves) for run in read(store).runs] == [("ann", 1)]
+
+
+def test_a_late_continue_begins_no_other_task(client, store):
+    for step in range(3):
+        view = move(client, step, FITS).json()
+    assert view["ended"]["kind"] == "practice"
+    assert client.post("/api/begin", json={"step": 0}).json() == view
+    assert read(store).tasks[-1].outcome == "not-begun"
+    for _ in range(2):
+        assert client.post("/api/begin", json={"step": 3}).json() == view | {"ended": None}
+    assert read(store).tasks[-1].outcome == "unfinished"
 
 
 def test_an_id_opens_no_run(client):
@@ -186,15 +197,3 @@ def test_the_file_and_the_log_hold_the_moves_and_no_address(harness, tmp_path):
     assert db.stat().st_mode & 0o077 == 0
     for private in "127.0.0.1", "192.0.2.1", "Telltale", ANN["Study-Key"]:
         assert private not in log + db.read_text("latin-1")
-
-
-def test_the_demo_teaches_one_puzzle_twice_and_stores_nothing(harness, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    rules, rng = Rules(Design()), Random(0)
-    with harness.Server("--demo") as server, httpx.Client(base_url=server.url, headers=ANN, trust_env=False) as client:
-        view = client.post("/api/join", json={}).json()
-        while view["task"]:
-            view = move(client, view["step"], reply(rules, view["task"], rng)).json()
-    examples = {result["teacher"]: result["examples"] for result in view["results"] if result["found"]}
-    assert examples["2r-adaptive"] < examples["2r-non-adaptive"]
-    assert not list(tmp_path.iterdir())

@@ -4,7 +4,9 @@ from collections import Counter
 from random import Random
 
 import pytest
+from optteach.model.lessons import begin
 
+from optteach.study.debrief import Experience, compare
 from optteach.study.design import TEACHERS, Design
 from optteach.study.records import read
 from optteach.study.runs import Study
@@ -12,7 +14,6 @@ from optteach.study.simulated import feed, reply
 from optteach.study.store import Store
 from optteach.study.tasks import Rules
 from optteach.teachers.catalogue import POSTER, teacher
-from optteach.teachers.protocol import begin
 
 KEY = "a" * 32
 
@@ -49,8 +50,8 @@ def test_tasks_are_drawn_as_documented(grid):
 
 
 def test_the_cells_shown_are_those_of_the_librarys_teachers_then_fillers():
-    with Store(None, simulated=True, seed=4, grid=5, cap=25, elicitation=0) as store:
-        feed(store, 12, noise=0.6)
+    with Store(None, simulated=True, seed=4, grid=5, cap=25, elicitation=0, noise=0.6) as store:
+        feed(store, 12)
         rules, records = Rules(store.design), read(store)
     taught = [task for task in records.tasks if task.teacher]
     assert {task.outcome for task in taught} == {"target"}
@@ -82,3 +83,59 @@ def test_a_restart_before_every_move_changes_nothing(tmp_path):
         return seen
 
     assert views(tmp_path / "restarted.sqlite", restart=True) == views(tmp_path / "steady.sqlite", restart=False)
+
+
+def play(study, policy):
+    view = study.join(KEY, None)
+    while view["task"]:
+        view = study.move(KEY, view["step"], policy(view["task"]))
+    return view
+
+
+@pytest.mark.parametrize("grid", [4, 5, 8, 16])
+@pytest.mark.parametrize("bold", [False, True])
+def test_the_demo_shows_the_gap_even_to_one_who_deletes_at_once(grid, bold):
+    def policy(task):
+        if bold and task["kind"] == "teaching" and len(task["rectangles"]) == 2:
+            for kept in task["rectangles"]:
+                if all(
+                    inside == (kept[0] <= r <= kept[2] and kept[1] <= c <= kept[3]) for r, c, inside in task["cells"]
+                ):
+                    return [kept]
+        return reply(study.rules, task, Random(0))
+
+    with Store(None, demo=True, grid=grid, teaching=2, elicitation=0, seed=0) as store:
+        view = play(study := Study(store), policy)
+        for task in store.tasks(store.runs()[0])[1:]:
+            boxes = study.rules.cls.rectangles(task.start)
+            merged = (*map(min, boxes[0][:2], boxes[1][:2]), *map(max, boxes[0][2:], boxes[1][2:]))
+            assert study.rules.cls.rectangles(task.target)[0] not in [*boxes, merged]
+    examples = {result["teacher"]: result["examples"] for result in view["results"] if result["found"]}
+    assert 1 < examples["2r-adaptive"] < examples["2r-non-adaptive"]
+    assert "Watching won" in view["comparison"]
+
+
+@pytest.mark.parametrize(
+    ("watched", "planned", "verdict"),
+    [
+        ((True, 3), (True, 9), "Watching won"),
+        ((True, 9), (False, 9), "Watching won"),
+        ((True, 1), (True, 1), "That is a tie"),
+        ((True, 5), (True, 2), "the plan won"),
+        ((False, 9), (True, 9), "the plan won"),
+        ((False, 9), (False, 9), "cannot be compared"),
+    ],
+)
+def test_the_demo_tells_each_outcome_as_it_was(watched, planned, verdict):
+    games = [Experience("2r-adaptive", *watched, 0, 0), Experience("2r-non-adaptive", *planned, 0, 0)]
+    assert verdict in compare(games) == compare(games[::-1])
+
+
+def test_the_last_page_owns_up_to_fillers():
+    with Store(None, seed=5, grid=5, cap=15, elicitation=0) as store:
+        study, rng = Study(store), Random(0)
+        results = play(study, lambda task: reply(study.rules, task, rng, noise=0.7))["results"]
+        (task,) = (task for task in read(store).tasks if task.fillers)
+    (method,) = (result["method"] for result in results if result["teacher"] == task.teacher)
+    assert f"Planned {task.rounds - task.fillers} clue" in method
+    assert f"ran out, {task.fillers} clues followed at random" in method

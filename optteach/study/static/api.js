@@ -1,28 +1,14 @@
-// Talks to the server. A run belongs to a secret key that this browser makes up; the participant id only labels it.
+// Talks to the server.
 
-const link = new URLSearchParams(location.search);
-const ID_PARAMETERS = ["participant", "PROLIFIC_PID", "workerId"];
-const SLOT = `optteach-study:${location.pathname}`;
-const [PATIENCE_MS, RETRY_MS] = [15000, 1000];
+import { ensureKey, forgetOthers, key } from "./keys.js";
+import { participant } from "./link.js";
 
-export const participant = ID_PARAMETERS.map((name) => link.get(name)?.trim()).find(Boolean) ?? null;
-
-// A tab keeps its own run. The browser keeps only the latest, so on a shared computer an old link opens nothing.
-function eachStorage(use) {
-  return ["sessionStorage", "localStorage"].map((name) => {
-    try {
-      return use(window[name]);
-    } catch {
-      return null; // blocked by the browser's settings: the run then lasts as long as the page
-    }
-  });
-}
-
-let key = eachStorage((storage) => JSON.parse(storage.getItem(SLOT))).find((run) => run?.participant === participant)?.key;
+const [SLOW_MS, PATIENCE_MS, RETRY_MS] = [3000, 15000, 1000];
 
 /** Every request may be repeated safely, so this tries until the server answers. */
 async function ask(path, body) {
   const offline = document.getElementById("offline");
+  const slow = setTimeout(() => (offline.hidden = false), SLOW_MS);
   for (;;) {
     try {
       const response = await fetch(`api/${path}`, {
@@ -33,6 +19,7 @@ async function ask(path, body) {
       });
       if (response.status < 500) {
         const answer = await response.json();
+        clearTimeout(slow);
         offline.hidden = true;
         return { ...answer, status: response.status };
       }
@@ -45,6 +32,7 @@ async function ask(path, body) {
 }
 
 export const outline = () => ask("study");
+export const begin = (step) => ask("begin", { step });
 export const check = (step, rectangles) => ask("check", { step, rectangles });
 export const move = (step, rectangles, milliseconds) => ask("move", { step, rectangles, milliseconds });
 
@@ -54,12 +42,9 @@ export async function resume() {
   return view?.status === 200 ? view : null;
 }
 
-export function join() {
-  key = Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
-  eachStorage((storage) => storage.setItem(SLOT, JSON.stringify({ participant, key })));
-  return ask("join", { participant });
-}
-
-export function forget() {
-  eachStorage((storage) => storage.removeItem(SLOT));
+export async function join() {
+  ensureKey();
+  const answer = await ask("join", { participant });
+  if (answer.status === 200) forgetOthers();
+  return answer;
 }

@@ -4,7 +4,8 @@ import { boxOf, draw, drawBox, drawCell, drawGrid } from "./picture.js";
 
 const [TOP, LEFT, BOTTOM, RIGHT] = [0, 1, 2, 3];
 const MOST = 2;
-const [GRIP_INSIDE, GRIP_OUTSIDE] = [0.22, 0.33]; // the middle of every cell stays free for moving and drawing
+const GRIP = { inside: 0.22, outside: 0.33 }; // in cells; the middle of each stays free for moving and drawing
+const FINGER_PX = { inside: 14, outside: 32 };
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
@@ -18,7 +19,7 @@ export const describe = ([top, left, bottom, right]) => `${span("row", top, bott
 export class Editor {
   rectangles = [];
   chosen = 0;
-  locked = false;
+  #locked = false;
   #history = [];
   #drag = null;
 
@@ -28,10 +29,9 @@ export class Editor {
     drawGrid(svg, size);
     this.highlight = draw(svg, "g");
     // These stay in the page for good, so that a redraw does not drop the focus.
-    this.guesses = Array.from({ length: MOST }, () => draw(svg, "g", { class: "guess", tabindex: 0, role: "img" }));
+    this.guesses = Array.from({ length: MOST }, () => draw(svg, "g", { class: "guess", role: "img" }));
     this.cells = draw(svg, "g", { "aria-hidden": true });
     this.warnings = draw(svg, "g");
-    this.guesses.forEach((guess, index) => guess.addEventListener("focus", () => this.#choose(index)));
     svg.addEventListener("pointerdown", (event) => this.#press(event));
     svg.addEventListener("pointermove", (event) => this.#follow(event));
     svg.addEventListener("pointerup", (event) => this.#release(event, true));
@@ -41,10 +41,20 @@ export class Editor {
     svg.addEventListener("touchmove", (event) => event.touches.length === 1 && event.preventDefault(), { passive: false });
   }
 
+  get locked() {
+    return this.#locked;
+  }
+
+  /** A locked board takes no edit, and looks it. */
+  set locked(value) {
+    this.#locked = value;
+    this.svg.setAttribute("aria-busy", value);
+    if (value) this.#drag = null;
+  }
+
   /** Begin a round. `newest` is the cell to point out, if any. */
   load(rectangles, cells, newest) {
     this.#history = [];
-    this.#drag = null;
     this.highlight.replaceChildren();
     this.cells.replaceChildren();
     if (newest) drawBox(this.highlight, boxOf(newest), "newest", 0.02);
@@ -68,11 +78,11 @@ export class Editor {
     goal.focus({ preventScroll: true });
   }
 
-  /** For each tool, why it cannot be used now, or false. */
+  /** For each tool, why it cannot be used now, or false. None suggests an edit, since the edits are what is measured. */
   get obstacles() {
     const count = this.rectangles.length;
     return {
-      add: count === MOST && "Two rectangles is the most. Delete or merge first.",
+      add: count === MOST && "Two rectangles is the most.",
       delete: count === 0 && "There is no rectangle to delete.",
       merge: count < MOST && "Merging needs two rectangles.",
       undo: this.#history.length === 0 && "There is nothing to undo in this round.",
@@ -90,6 +100,13 @@ export class Editor {
       this.chosen = now.length;
       this.#edit([...now, this.#farCorner()]);
     }
+    this.focus();
+  }
+
+  chooseOther() {
+    if (this.locked || this.#drag || this.rectangles.length < MOST) return;
+    this.chosen = 1 - this.chosen;
+    this.#show(this.rectangles);
     this.focus();
   }
 
@@ -136,21 +153,33 @@ export class Editor {
     return boxOf([y, x].map((value) => clamp(Math.floor(value), 0, this.size - 1)));
   }
 
+  /** How far into and beyond a rectangle a pointer takes hold of its edge, in cells. */
+  #reach(pointerType) {
+    if (pointerType !== "touch") return GRIP;
+    const cellPx = this.svg.getScreenCTM().a;
+    // No second rectangle may begin in the cells next to one, so a finger can have all of them.
+    const outside = clamp(FINGER_PX.outside / cellPx, GRIP.outside, 1);
+    return { inside: Math.max(GRIP.inside, FINGER_PX.inside / cellPx), outside };
+  }
+
   /** The rectangle under a point, with the sides within reach: none in its middle. */
-  #grip({ x, y }) {
+  #grip({ x, y }, pointerType) {
+    const { inside, outside } = this.#reach(pointerType);
     const grips = this.rectangles.map(([top, left, bottom, right], index) => {
       const depths = [y - top, x - left, bottom + 1 - y, right + 1 - x];
-      const sides = [TOP, LEFT, BOTTOM, RIGHT].filter((side) => depths[side] < GRIP_INSIDE);
-      return { index, sides, depth: Math.min(...depths), area: area(this.rectangles[index]) };
+      const quarters = [(bottom + 1 - top) / 4, (right + 1 - left) / 4]; // the middle half is always for moving
+      const sides = [TOP, LEFT, BOTTOM, RIGHT].filter((side) => depths[side] < Math.min(inside, quarters[side % 2]));
+      const distance = -Math.min(...depths);
+      return { index, sides, distance, miss: Math.max(distance, GRIP.outside), area: area(this.rectangles[index]) };
     });
-    // The smaller goes first, or one that lies within the other could never be reached.
-    return grips.filter(({ depth }) => depth > -GRIP_OUTSIDE).sort((a, b) => a.area - b.area)[0];
+    // Of two that are hit, the smaller goes first, or one that lies within the other could never be reached.
+    return grips.filter(({ distance }) => distance < outside).sort((a, b) => a.miss - b.miss || a.area - b.area)[0];
   }
 
   #press(event) {
     if (this.locked || this.#drag || event.button !== 0) return;
     const from = this.#point(event);
-    const grip = this.#grip(from);
+    const grip = this.#grip(from, event.pointerType);
     if (!grip && this.obstacles.add) return this.refused(this.obstacles.add);
     if (!grip && Math.min(from.x, from.y, this.size - from.x, this.size - from.y) < 0) return;
     this.svg.setPointerCapture(event.pointerId);
@@ -163,7 +192,7 @@ export class Editor {
   #follow(event) {
     const to = this.#point(event);
     if (!this.#drag) {
-      this.svg.style.cursor = this.#cursor(this.#grip(to));
+      this.svg.style.cursor = this.#cursor(this.#grip(to, event.pointerType));
     } else if (event.pointerId === this.#drag.pointer) {
       const { from, sides, before } = this.#drag;
       const shift = [Math.round(to.y - from.y), Math.round(to.x - from.x)];
@@ -188,12 +217,6 @@ export class Editor {
     return compass.length ? `${compass.join("")}-resize` : "move";
   }
 
-  #choose(index) {
-    if (index === this.chosen || this.#drag) return;
-    this.chosen = index;
-    this.#show(this.rectangles);
-  }
-
   #edit(rectangles) {
     if (!same(rectangles, this.rectangles)) this.#history.push(this.rectangles);
     this.#show(rectangles);
@@ -207,6 +230,7 @@ export class Editor {
       guess.replaceChildren();
       guess.toggleAttribute("hidden", !rectangle);
       guess.classList.toggle("chosen", index === this.chosen);
+      guess.setAttribute("tabindex", index === this.chosen ? 0 : -1); // so Tab reaches the tools and keeps the choice
       if (!rectangle) return;
       guess.setAttribute("aria-label", `Rectangle over ${describe(rectangle)}`);
       drawBox(guess, rectangle, "shape");

@@ -2,15 +2,14 @@
 
 import * as api from "./api.js";
 import { Editor, describe } from "./editor.js";
+import { forget } from "./keys.js";
+import { mayRun, offerWayIn, participant } from "./link.js";
 import { drawMark, drawStill } from "./picture.js";
+import { deliberate, elapsed, show } from "./screens.js";
+import * as status from "./status.js";
 
-const SETTLE_MS = 350; // a double click must not answer the next round unseen
 const TOOL_KEYS = { a: "add", delete: "delete", backspace: "delete", m: "merge", u: "undo" };
-const PRACTICE = [
-  "Try it: drag the bottom edge of the larger rectangle down over the green circle.",
-  "Now a blue cross. Drag that rectangle away from it, or press Delete.",
-  "Sometimes a clue fits already. Then you may change your guess or keep it.",
-];
+const PRACTICE_ROUNDS = 3;
 // The page does not say that every target is one rectangle, since the learner of the model does not know it either.
 const COMING = {
   elicitation: "Next come short puzzles. Each shows several clues at once, and you update the rectangle as you see fit.",
@@ -18,69 +17,85 @@ const COMING = {
 };
 
 const $ = (selector) => document.querySelector(selector);
+const primaryButton = () => [...document.querySelectorAll(".panel > .primary")].find((button) => button.offsetParent);
 const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 const clue = ([row, col, inside]) => `${inside ? "green circle" : "blue cross"} at ${describe([row, col, row, col])}`;
 
 const study = await api.outline();
-const editor = new Editor($("#board"), study.grid, { changed, refused: (why) => say(why, "wrong") });
+const editor = new Editor($("#board"), study.grid, { changed, refused: status.hint });
 let view; // the server's last word on the run
-let shownAt = 0;
-let asked; // the guess that the server was last asked about
+let judged; // the guess that the verdict on the page is about, if there is one
 let checking = false;
 
-function show(screen) {
-  const arriving = $(`#${screen}`).hidden;
-  for (const section of document.querySelectorAll("section")) section.hidden = section.id !== screen;
-  if (arriving) scrollTo(0, 0);
-  shownAt = performance.now();
-}
-
-const settled = () => performance.now() - shownAt >= SETTLE_MS;
-
-function say(text, mood) {
-  $("#status").textContent = text;
-  $("#status").className = `status ${mood}`;
-}
+const guess = () => JSON.stringify([view.step, editor.rectangles]);
 
 function judge(problem) {
+  judged = guess();
   editor.warn(problem);
-  if (problem) say(problem.message, "wrong");
-  else say("✓ Your guess fits every clue.", "fits");
+  status.verdict(problem);
   $("#next").setAttribute("aria-disabled", Boolean(problem));
+  if (view.task.kind === "practice") $("#prompt").textContent = advice(problem);
+}
+
+/** What the practice says. It goes by the board as it is, whatever the person has done to it. */
+function advice(problem) {
+  const untouched = judged === JSON.stringify([view.step, view.task.rectangles]);
+  if (!problem) return untouched ? "This clue fits already. You may change your guess or keep it." : "That fits. Press Next.";
+  if (!problem.cells.length) return "Your guess is one rectangle, or two that do not touch.";
+  const [, , inside] = view.task.cells.find(([row, col]) => `${[row, col]}` === `${problem.cells.at(-1)}`);
+  if (inside) return "Try it: drag an edge of a rectangle until it covers the green circle.";
+  return `Drag the rectangle or its edge off the blue cross${editor.rectangles.length > 1 ? ", or delete that rectangle" : ""}.`;
 }
 
 function changed() {
   for (const [tool, obstacle] of Object.entries(editor.obstacles)) $(`#${tool}`).setAttribute("aria-disabled", !!obstacle);
+  if (editor.locked || judged === guess()) return;
+  judged = null;
+  status.waiting("Checking…");
   check();
 }
 
 /** Ask about the guess on the board, with one request under way at a time. */
 async function check() {
-  const guess = () => JSON.stringify([view.step, editor.rectangles]);
   if (checking) return;
   checking = true;
-  while (view.task && asked !== guess()) {
-    const mine = (asked = guess());
+  while (!judged && !editor.locked) {
+    const asked = guess();
     const answer = await api.check(view.step, editor.rectangles);
-    if (mine !== guess() || editor.locked) continue;
+    if (asked !== guess() || editor.locked) continue;
     if (answer.status === 200) judge(answer.problem);
     else await catchUp();
   }
   checking = false;
 }
 
+/** Wait for the request that a button has made. The button shows that it is busy. */
+async function sending(button, request) {
+  button.setAttribute("aria-busy", true);
+  const answer = await request;
+  button.removeAttribute("aria-busy");
+  return answer;
+}
+
 async function submit() {
-  if (editor.locked || !settled()) return;
   editor.locked = true;
-  const answer = await api.move(view.step, editor.rectangles, Math.round(performance.now() - shownAt));
+  status.waiting(judged ? "Sending your answer…" : "Checking and sending your answer…");
+  const answer = await sending($("#next"), api.move(view.step, editor.rectangles, elapsed()));
+  if (answer.status === 200) return enter(answer);
+  if (!answer.problem) return catchUp();
   editor.locked = false;
+  judge(answer.problem);
+}
+
+async function leavePause() {
+  const answer = await sending($("#continue"), api.begin(view.step));
   if (answer.status === 200) enter(answer);
-  else if (answer.problem) judge(answer.problem);
   else await catchUp();
 }
 
 /** The run has gone on in another tab, or the server no longer knows it. */
 async function catchUp() {
+  editor.locked = true;
   const latest = await api.resume();
   if (latest) enter(latest);
   else location.reload();
@@ -88,11 +103,12 @@ async function catchUp() {
 
 function enter(latest) {
   view = latest;
+  editor.locked = true; // until a round is on the board
   const percent = Math.round(100 * view.progress);
   $("#progress").setAttribute("aria-valuenow", percent);
   $("#progress div").style.width = `${percent}%`;
   if (!view.task) showFinish();
-  else if (view.ended && (view.ended.kind === "teaching" || view.ended.kind !== view.task.kind)) showPause();
+  else if (view.ended) showPause();
   else showTask();
 }
 
@@ -102,6 +118,7 @@ function showWelcome() {
   const parts = [[study.elicitation, "short puzzle"], [study.teaching, "game"]].filter(([number]) => number);
   $("#outline").textContent = `After a quick practice you get ${parts.map((part) => count(...part)).join(" and ")}.`;
   $("#privacy").hidden = study.demo;
+  if (!mayRun) offerWayIn();
   show("welcome");
 }
 
@@ -109,7 +126,7 @@ function showTask() {
   const { kind, number, round, cells, rectangles, problem } = view.task;
   const newest = kind === "elicitation" ? null : cells.at(-1);
   const [stage, title, prompt] = {
-    practice: ["Practice", `Round ${round} of ${PRACTICE.length}`, PRACTICE[round - 1]],
+    practice: ["Practice", `Round ${round} of ${PRACTICE_ROUNDS}`, ""],
     elicitation: ["Short puzzles", `Puzzle ${number} of ${study.elicitation}`, "Make your guess fit: green circles inside, blue crosses outside. It may fit already."],
     teaching: [`Game ${number} of ${study.teaching} · up to ${count(study.cap, "clue")}`, `Clue ${round}`, "Find the hidden shape. Make your guess fit the clues; the newest is on yellow."],
   }[kind];
@@ -120,8 +137,8 @@ function showTask() {
   $("#spoken").textContent = `${title}. ${newest ? `New: ${clue(newest)}.` : $("#cells").textContent}`;
   $("#task").dataset.step = view.step;
   show("task");
-  asked = JSON.stringify([view.step, rectangles]);
   editor.load(rectangles, cells, newest);
+  editor.locked = false;
   judge(problem);
   editor.focus();
 }
@@ -148,8 +165,10 @@ function showPause() {
 function showFinish() {
   $("#code").textContent = view.code;
   $("#completion").hidden = study.demo;
+  Object.assign($("#return"), { hidden: !view.completion_url, href: view.completion_url ?? "" });
   $("#debrief").hidden = !view.results.length;
-  $("#again").hidden = api.participant !== null;
+  if (view.comparison) $("#debrief").textContent = view.comparison;
+  $("#again").hidden = participant !== null;
   $("#results").replaceChildren();
   for (const result of view.results) {
     const figure = $("#result").content.cloneNode(true);
@@ -164,14 +183,13 @@ function showFinish() {
 }
 
 $("#start").addEventListener("click", async ({ currentTarget: button }) => {
-  button.disabled = true;
-  const answer = await api.join();
-  button.disabled = false;
+  if (button.hasAttribute("aria-busy")) return;
+  const answer = await sending(button, api.join());
   if (answer.status === 200) enter(answer);
   else Object.assign($("#welcome-problem"), { hidden: false, textContent: answer.error });
 });
-$("#next").addEventListener("click", submit);
-$("#continue").addEventListener("click", () => settled() && showTask());
+$("#next").addEventListener("click", (click) => deliberate(click) && !editor.locked && submit());
+$("#continue").addEventListener("click", (click) => deliberate(click) && !click.target.hasAttribute("aria-busy") && leavePause());
 for (const tool of new Set(Object.values(TOOL_KEYS))) $(`#${tool}`).addEventListener("click", () => editor.use(tool));
 $("#copy").hidden = !navigator.clipboard; // browsers offer it only over HTTPS and on loopback
 $("#copy").addEventListener("click", async () => {
@@ -179,7 +197,7 @@ $("#copy").addEventListener("click", async () => {
   $("#copy").textContent = "Copied";
 });
 $("#again").addEventListener("click", () => {
-  api.forget();
+  forget();
   location.reload();
 });
 
@@ -188,17 +206,18 @@ document.addEventListener("keydown", (event) => {
   const key = event.key.toLowerCase();
   if (key === "enter") {
     if (event.repeat) event.preventDefault(); // a held key must not answer round after round
-    else if (!event.target.closest("button")) $("section:not([hidden]) .primary")?.click();
+    else if (!event.target.closest("button, a, input")) primaryButton()?.click();
   } else if (!$("#task").hidden) {
     if (Object.hasOwn(TOOL_KEYS, key)) {
       if (!event.repeat) editor.use(TOOL_KEYS[key]);
-    } else if (!editor.nudge(event)) return;
+    } else if (key === " " && !event.target.closest("button")) editor.chooseOther();
+    else if (!editor.nudge(event)) return;
     event.preventDefault();
   }
 });
 
 document.querySelectorAll(".mark").forEach(drawMark);
 $("#simulated").hidden = !study.simulated;
-const begun = await api.resume();
+const begun = mayRun && (await api.resume());
 if (begun) enter(begun);
 else showWelcome();
