@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from heapq import heapify, heappop, heappush
+from itertools import islice
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from optteach.model.rivals import Route, routes
 from optteach.model.rivals import rivals as rivals
 
 
-def greedy_order(instance: Instance) -> list[Name]:
+def greedy_order(instance: Instance, *, lasting: bool = False) -> list[Name]:
     """Greedy set cover: each allowed example in turn rules out the most rivals that are left, for its cost.
 
     It costs at most `1 + ln(rivals)` times the optimum. If no set teaches, some rivals are left.
@@ -22,6 +23,8 @@ def greedy_order(instance: Instance) -> list[Name]:
     ----------
     instance : Instance
         With a target, and a class that can be listed.
+    lasting : bool
+        Whether to rely on no shield but the target, so that every superset teaches too, as a game needs.
 
     Returns
     -------
@@ -37,7 +40,7 @@ def greedy_order(instance: Instance) -> list[Name]:
     cls, costs = instance.cls.listed(), instance.costs
     by_example = np.ascontiguousarray(np.packbits(cls.differences(instance.require_target()), 0, "little").T)
     ruled_out = [int.from_bytes(column, "little") for column in by_example]
-    orders = [_follow(route, ruled_out, costs) for route in routes(instance)]
+    orders = [_follow(route, ruled_out, costs) for route in islice(routes(instance), 1 if lasting else None)]
     teaching = [order for order, teaches in orders if teaches] or [orders[0][0]]
     best = min(teaching, key=lambda order: sum(costs[j] for j in order) if costs else len(order))
     return [cls.examples[j] for j in best]

@@ -53,7 +53,7 @@ def near_rivals(table: Planes, target: int, visible: Words, forced: Words, out: 
 
     They have the same covers as all rivals' rows. Returns how many they are, or -1 if no column is forced.
     """
-    width, planes, index = width_of(wide), table.codes, table.index
+    width, planes, index = width_of(wide), table.codes, table.tree
     stride = 1 + (1 + len(planes)) * width
     leaves, count = len(index) // stride // 2, 0
     for w in range(width):

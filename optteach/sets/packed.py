@@ -87,7 +87,7 @@ def _bound_targets(table: Planes, batch: Batch, weights: Integers, goal: Goal, w
     for t in range(len(targets)):
         if used > SLICE:
             return t
-        count = near_rivals(table, targets[t], visible[t], forced, rows, wide) if len(table.index) else -1
+        count = near_rivals(table, targets[t], visible[t], forced, rows, wide) if len(table.tree) else -1
         if count < 0:
             count = all_rivals(table, targets[t], visible[t], rows, wide)
             used += len(rows)
@@ -129,7 +129,7 @@ class PackedClass:
         if self.size < INDEXED_FROM or self._overlapping is not None:
             return self
         other = copy(self)
-        other._planes = self._planes._replace(index=build_index(codes, self._planes.codes, self._planes.known))
+        other._planes = self._planes._replace(tree=build_index(codes, self._planes.codes, self._planes.known))
         return other
 
     def allowing(self, allowed: NDArray[np.bool_]) -> "PackedClass":
@@ -196,7 +196,7 @@ class PackedClass:
 
     def _planes_for(self, target: int, ranks: Integers | None) -> Planes:
         """Where cells hold several states, codes do not tell what differs, so each target has a plane of its own."""
-        table = self._planes if ranks is None else self._planes._replace(ranks=np.require(ranks, np.int64, "CW"))
+        table = self._planes if ranks is None else self._planes._replace(ranks=np.require(ranks, np.int64, ["C", "W"]))
         if self._overlapping is None:
             return table
         return table._replace(codes=pack(self._overlapping.separates(slice(None), target)).reshape(1, -1))

@@ -17,8 +17,8 @@ class Planes(NamedTuple):
     codes: Words
     """Plane `p` holds bit `p` of every label's code, so two rows differ where any plane does."""
     known: Words
-    index: Words
-    """The tree of `neighbours`."""
+    tree: Words
+    """The index of `neighbours`."""
     ranks: Integers
     groups: NDArray[np.int32]
 

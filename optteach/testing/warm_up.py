@@ -11,7 +11,7 @@ from optteach.game.nonadaptive import nonadaptive_sequence
 from optteach.model.instance import Instance
 from optteach.sets.teaching import teaching_set
 from optteach.teachers.evaluation import evaluate
-from optteach.teachers.protocol import Memoryless
+from optteach.model.teachers import Memoryless
 
 
 @cache

@@ -108,6 +108,7 @@ def test_exported_models_have_the_same_optimum(suffix, tmp_path):
 def test_a_shield_teaches_with_no_example_and_a_superset_does_not():
     shielded = ot.Instance(["00", "10", "01", "11"], [1, 1, 1, 0], target=0, accept=3)
     assert ot.teaching_set(shielded).examples == ()
+    assert (greedy_order(shielded), greedy_order(shielded, lasting=True)) == ([], [0, 1])
     assert [ot.is_teaching_set(shielded, shown) for shown in ([], [0], [0, 1])] == [True, False, True]
 
 
