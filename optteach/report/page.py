@@ -90,6 +90,9 @@ class Image:
         picture.set_figwidth(PHONE_INCHES)
         for text in picture.findobj(Text):
             text.set_text(fill(text.get_text(), 32))
+        ticks = picture.axes[0].get_xticklabels()
+        for position, tick in enumerate(ticks):  # there is room for six
+            tick.set_visible(position % math.ceil(len(ticks) / 6) == 0)
         if legend := picture.axes[0].get_legend():  # it would cover the data
             legend.set_loc("upper left")
             legend.set_bbox_to_anchor((-0.2, -0.2))

@@ -5,6 +5,8 @@ from base64 import b64decode
 
 import pytest
 
+from optteach.plots.charts import Point, curves
+from optteach.report.page import Image
 from optteach.report.reproduction import reproduce
 from optteach.study.analysis import analyse
 from optteach.study.records import read
@@ -67,3 +69,10 @@ def test_nothing_is_cut_off_or_too_small_to_read(open_page, report):
     page.emulate_media(media="screen")
     heading = page.locator(".columns td").nth(1).evaluate("cell => getComputedStyle(cell, '::before').content")
     assert heading == f'"{page.locator(".columns th").nth(1).text_content()}"'
+
+
+def test_a_chart_drawn_for_a_phone_thins_its_ticks_and_leaves_the_original():
+    image = Image(curves("Growth", "n", "examples", {"one": [Point(2**k, k) for k in range(2, 11)]}, log=True), "")
+    narrow, wide = image.narrow().decode(), image.picture.to_bytes("svg").decode()
+    assert [f">{size}<" in narrow for size in ("256", "512", "1,024")] == [True, False, True]
+    assert ">512<" in wide
