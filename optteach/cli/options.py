@@ -16,7 +16,9 @@ from optteach.model.engines import ENGINES
 from optteach.model.errors import InputError
 
 if TYPE_CHECKING:
+    from optteach.model.hypotheses import HypothesisSpace
     from optteach.model.instance import Instance
+    from optteach.model.names import Name
 
 T = TypeVar("T")
 
@@ -131,12 +133,33 @@ def load_instance(
     return as_instance(
         instance,
         preference=learner,
-        target=None if target is None else find_hypothesis(instance.cls, target),
+        target=None if target is None else find_target(instance.cls, target),
         start=[find_hypothesis(instance.cls, start) for start in starts] or None,
         hide_start=hide_start,
         allowed=only,
         accept=[find_hypothesis(instance.cls, name) for name in accept] or None,
     )
+
+
+def find_target(cls: "HypothesisSpace", text: str, row: bool = False) -> "Name":
+    """The hypothesis that `--target` names; with `row`, under that very name. A name on several rows is refused."""
+    from optteach.formats.instance_json import find_hypothesis, find_name
+    from optteach.model.hypotheses import HypothesisClass
+
+    if not isinstance(cls, HypothesisClass):
+        return find_hypothesis(cls, text)
+    firsts = {f"{name} (1)": name for name in cls.namesakes}
+    if text in firsts and text not in cls.names:
+        return firsts[text]
+    if cls.groups and text in cls.groups and text not in cls.names:
+        raise InputError(f"{text!r} is a group: name one of its rows, or tell it from the rest with `optteach panel`")
+    name = find_name("hypothesis", text, cls.names)
+    if len(set(map(cls.index, rows := cls.namesakes.get(name, ())))) > 1:
+        raise InputError(
+            f"the name {text!r} is on {len(rows)} rows that differ: pass their column to `optteach panel` as --group, "
+            f"or choose one, from '{name} (1)' to {rows[-1]!r}"
+        )
+    return name if row else cls.resolve(name)
 
 
 def with_target(instance: "Instance") -> "Instance":

@@ -70,8 +70,8 @@ def to_dict(instance: Instance) -> dict[str, Any]:
         data["allowed"] = [examples[cls.column(example)] for example in allowed]
     elif allowed is not None:
         data["allowed"] = allowed
-    if accept := instance.replace(target=None).accept if instance.accept else ():  # with no target, as they were given
-        data["accept"] = [spelling.get(name, name) for name in accept]
+    if instance.given_accept:
+        data["accept"] = [spelling.get(name, name) for name in instance.given_accept]
     if data.keys() & WIDER_KEYS:
         data["format"] = WIDER_FORMAT
     return data
@@ -152,10 +152,19 @@ def find_hypothesis(cls: HypothesisSpace, text: str) -> Name:
     try:
         return cls.resolve(text)
     except InputError:
-        for name in cls.names if isinstance(cls, HypothesisClass) else ():
-            if normalize("NFC", str(name)) == normalize("NFC", text):
-                return cls.resolve(name)
-        raise
+        if not isinstance(cls, HypothesisClass):
+            raise
+        return cls.resolve(find_name("hypothesis", text, cls.names))
+
+
+def find_name(kind: str, text: str, names: Collection[Name]) -> Name:
+    """The name that is written this way, however its accents are encoded."""
+    if text in names:
+        return text
+    for name in names:
+        if normalize("NFC", str(name)) == normalize("NFC", text):
+            return name
+    raise unknown_name(kind, text, dict.fromkeys(names))
 
 
 def _rows(cls: HypothesisClass) -> list[list[Any]]:

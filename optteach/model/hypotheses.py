@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from optteach.model.bits import members, pack, to_mask
 from optteach.model.budget import paced
+from optteach.model.display import Displayed
 from optteach.model.errors import InputError, unknown_name
 from optteach.model.labels import UNKNOWN as UNKNOWN
 from optteach.model.labels import Either, Overlaps, encode, polarity
@@ -28,7 +29,7 @@ def check_cells(hypotheses: int, examples: int) -> None:
         raise InputError(f"a table of {hypotheses:,} x {examples:,} is past the limit of {MAX_CELLS:,} cells")
 
 
-class HypothesisSpace(ABC):
+class HypothesisSpace(Displayed, ABC):
     """A class that need not be listed. Subclass it, with a `Learner`, for a class too large for a table.
 
     Distinct names must have distinct rows. `shown` is a mask over the positions in `examples`.
@@ -38,6 +39,8 @@ class HypothesisSpace(ABC):
     size: int
     family: str | None = None
     """The name under which `load` builds this class, where a file need hold no more than that."""
+    binary = False
+    """Whether each example is known to have at most two labels, so that no list is needed to find that out."""
 
     @abstractmethod
     def row(self, hypothesis: Name) -> NDArray[Any]:
@@ -135,6 +138,8 @@ class HypothesisClass(HypothesisSpace):
     """Whether some code is `UNKNOWN`."""
     reading: str | None = None
     """For a class from a file: how the file was read, for the user to check."""
+    namesakes: Mapping[Name, tuple[Name, ...]] = {}
+    """For a class from a file: each name that stands on several rows, with what these rows are called here."""
     spellings: Mapping[int, Mapping[Any, str]] = {}
     """For a class from a file: its own words for the labels of a column, such as `TRUE` for 1."""
 
@@ -203,7 +208,7 @@ class HypothesisClass(HypothesisSpace):
         """The same rows in groups: one for each of `names`, as a list or by name."""
         missing: Missing = "unknown" if self.has_unknown else "value"
         cls = HypothesisClass(self.labels[self.positions], self.names, self.examples, missing=missing, groups=groups)
-        cls.reading, cls.spellings = self.reading, self.spellings
+        cls.reading, cls.namesakes, cls.spellings = self.reading, self.namesakes, self.spellings
         return cls
 
     def mates(self, hypothesis: Name) -> tuple[Name, ...]:
@@ -297,11 +302,10 @@ class HypothesisClass(HypothesisSpace):
     @cached_property
     def twins(self) -> Mapping[Name, tuple[Name, ...]]:
         """The other names of each hypothesis that has several."""
-        others: dict[Name, list[Name]] = {}
-        for name, position in self._index.items():
-            if name is not self.hypotheses[position]:
-                others.setdefault(self.hypotheses[position], []).append(name)
-        return {name: tuple(rest) for name, rest in others.items()}
+        names: list[list[Name]] = [[] for _ in self.hypotheses] if self.size < len(self.names) else []
+        for name, position in self._index.items() if names else ():
+            names[position].append(name)
+        return {first: tuple(others) for first, *others in names if others}
 
     def __len__(self) -> int:
         return self.size

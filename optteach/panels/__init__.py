@@ -1,0 +1,1 @@
+"""Panels: one set of examples that tells all rows, or all groups, apart."""

@@ -1,0 +1,147 @@
+"""Finding the pairs of rows that a panel separates too seldom, without building all pairs.
+
+Rows are sorted so that each is compared with one range of later rows, 64 at a time. An example that is known for every
+row splits them into blocks that need no comparing with each other, if one separation is enough. Within a block the rows
+of a group stand together, so a row's range begins at the next group.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from optteach.cover.problem import Integers, Words
+from optteach.cover.rows import ALL, EMPTY, ONE
+from optteach.jit import kernel, lowest_bit
+from optteach.model.bits import members, pack, to_words, word_count
+from optteach.model.budget import paced
+from optteach.model.hypotheses import HypothesisClass
+from optteach.model.labels import UNKNOWN, Either
+
+BATCH_WORDS = 500_000
+"""The size of the separating sets that are built at once."""
+WORK_PER_CALL = 20_000_000
+
+
+class Batch(NamedTuple):
+    """Pairs of rows, with the examples that separate each."""
+
+    pairs: Integers
+    separators: Words
+
+
+class Pairs:
+    """The pairs of a class's rows whose `groups` differ. Only the `allowed` examples separate them."""
+
+    def __init__(self, cls: HypothesisClass, groups: NDArray[np.int32], times: int, allowed: int) -> None:
+        self._cls, self._groups, self.times, self.allowed = cls, groups, times, tuple(members(allowed))
+        self._allowed = to_words(allowed, word_count(len(cls.examples)))
+        self._codes = cls.codes.copy() if cls.overlaps else cls.codes
+        for j, overlaps in cls.overlaps.items():  # to the scan such a cell is unknown, so that it misses no pair
+            several = [code for code, label in enumerate(overlaps.labels) if isinstance(label, Either)]
+            self._codes[np.isin(cls.codes[:, j], several), j] = UNKNOWN
+        self._everywhere_known = self._codes.min(axis=0) != UNKNOWN
+
+    @cached_property
+    def _packed(self) -> tuple[Words, Words]:
+        return _planes(self._codes)
+
+    def separators(self, pairs: Integers) -> Words:
+        """For each pair, the examples that separate it."""
+        (first, second), (planes, known) = pairs.T, self._packed
+        rows: Words = np.bitwise_or.reduce(planes.take(first, 1) ^ planes.take(second, 1))
+        if not self._everywhere_known.all():
+            rows &= known.take(first, 0) & known.take(second, 0)
+        for j, overlaps in self._cls.overlaps.items():
+            codes = self._cls.codes[:, j]
+            rows[:, j >> 6] |= overlaps.disjoint[codes[first], codes[second]].astype(np.uint64) << np.uint64(j & 63)
+        return rows & self._allowed
+
+    def suspects(self, panel: Sequence[int], for_each_row: int) -> Iterator[Batch]:
+        """Every pair that the panel separates fewer than `times` times, and perhaps others. A batch may be empty.
+
+        At most `for_each_row` later partners of each row are given, so pass the number of rows to get them all.
+        """
+        splitting = [j for j in panel if self.times == 1 and self._everywhere_known[j]]
+        compared = [j for j in panel if not (self.times == 1 and self._everywhere_known[j])]
+        blocks = _ranks(self._codes[:, splitting])
+        order = np.lexsort((_ranks(self._codes[:, compared[:16]]), self._groups, blocks))
+        blocks = blocks[order]
+        runs = blocks * len(order) + self._groups[order]
+        begins, ends = np.searchsorted(runs, runs, "right"), np.searchsorted(blocks, blocks, "right")
+        planes, known = _planes(self._codes[:, compared][order].T)
+        place, seldom = np.array([0, begins[0], 0]), np.empty(self.times, np.uint64)
+        found = np.empty((min(BATCH_WORDS // len(self._allowed), len(order) * for_each_row) + 65, 2), np.int64)
+        for _ in paced(count()):
+            pairs = order[found[: _scan(planes, known, begins, ends, for_each_row, place, seldom, found)]]
+            yield Batch(pairs, self.separators(pairs))
+            if place[0] == len(order):
+                return
+
+
+def _planes(codes: NDArray[np.int32]) -> tuple[Words, Words]:
+    """Each bit of the codes, and whether they are known, packed along the last axis."""
+    depth = max(1, int(codes.max(initial=0)).bit_length())
+    narrow = np.ascontiguousarray(codes, np.int8 if depth < 8 else np.int32)
+    return np.array([pack(narrow & 1 << bit != 0) for bit in paced(range(depth))]), pack(narrow != UNKNOWN)
+
+
+def _ranks(codes: NDArray[np.int32]) -> Integers:
+    """Numbers below 2^31 that are equal exactly for equal rows."""
+    ranks, bound = np.zeros(len(codes), np.int64), 1
+    for column, labels in zip(paced(codes.T), (codes.max(axis=0) + 2).tolist(), strict=True):
+        ranks, bound = ranks * labels + (column + 1), bound * labels
+        if bound >= 2**31:
+            ranks, bound = np.unique(ranks, return_inverse=True)[1], len(codes)
+    return ranks
+
+
+@kernel
+def _scan(
+    planes: Words,
+    known: Words,
+    begins: Integers,
+    ends: Integers,
+    for_each_row: int,
+    place: Integers,
+    seldom: Words,
+    found: Integers,
+) -> int:
+    """Compare rows with their ranges until `found` is full or the work is done. Returns how many pairs it found.
+
+    `place` holds the row, its next partner and how many it has had. `seldom[k]` marks the partners among 64 that the
+    examples so far separate from the row at most `k` times.
+    """
+    row, partner, partners = place[0], place[1], place[2]
+    filled, work, last = 0, 0, len(seldom) - 1
+    while row < len(begins) and filled + 64 <= len(found) and work < WORK_PER_CALL:
+        if partner >= ends[row] or partners >= for_each_row:
+            row, partners = row + 1, 0
+            partner = begins[min(row, len(begins) - 1)]
+            continue
+        w, own_word, own_bit = partner >> 6, row >> 6, np.uint64(row & 63)
+        in_range = (ALL << np.uint64(partner & 63)) & (ALL >> np.uint64(max(0, 64 * w + 64 - ends[row])))
+        for k in range(len(seldom)):
+            seldom[k] = in_range
+        for j in range(len(known)):
+            work += len(planes) + len(seldom)
+            if known[j, own_word] >> own_bit & ONE:
+                differs = EMPTY
+                for p in range(len(planes)):
+                    differs |= planes[p, j, w] ^ (ALL if planes[p, j, own_word] >> own_bit & ONE else EMPTY)
+                agrees = ~(differs & known[j, w])
+                for k in range(last, 0, -1):
+                    seldom[k] = seldom[k] & agrees | seldom[k - 1]
+                seldom[0] &= agrees
+                if not seldom[last]:
+                    break
+        left = seldom[last]
+        while left and partners < for_each_row:
+            found[filled, 0], found[filled, 1] = row, 64 * w + lowest_bit(left)
+            filled, partners, left = filled + 1, partners + 1, left & (left - ONE)
+        partner, work = 64 * w + 64, work + 4
+    place[0], place[1], place[2] = row, partner, partners
+    return filled
