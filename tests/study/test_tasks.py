@@ -4,8 +4,8 @@ from collections import Counter
 from random import Random
 
 import pytest
-from optteach.model.lessons import begin
 
+from optteach.model.lessons import begin
 from optteach.study.debrief import Experience, compare
 from optteach.study.design import TEACHERS, Design
 from optteach.study.records import read
