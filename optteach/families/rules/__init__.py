@@ -1,0 +1,1 @@
+"""Families written as rules: plain Python, read once into terms that give both an instance and a theorem."""

@@ -1,0 +1,1 @@
+"""Bounds for every size of a family, proved by a few rules and an SMT solver."""
