@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from optteach.families.rules.family import Rules
+from optteach.rules.family import Rules
 from optteach.theorems.two_rec import TwoRec
 
 PROVABLE: Mapping[str, type[Rules]] = {"two-rec": TwoRec}

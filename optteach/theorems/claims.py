@@ -13,9 +13,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from optteach.families.rules import terms
-from optteach.families.rules.description import Box, Description, several
-from optteach.families.rules.terms import ONE, TRUE, Definition, Point, Term, all_of, any_of, at_most, below, negation
+from optteach.rules import terms
+from optteach.rules.description import Box, Description, several
+from optteach.rules.terms import ONE, TRUE, Definition, Point, Term, all_of, any_of, at_most, below, negation
 from optteach.theorems.formula import Formula
 from optteach.theorems.obligations import Obligation, Replies
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from math import prod
 
-from optteach.families.rules import terms
-from optteach.families.rules.description import SIZE_PREFIX, Box
-from optteach.families.rules.numeric import Evaluator
-from optteach.families.rules.terms import ONE, ZERO, Point, Term
+from optteach.rules import terms
+from optteach.rules.description import SIZE_PREFIX, Box
+from optteach.rules.numeric import Evaluator
+from optteach.rules.terms import ONE, ZERO, Point, Term
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from optteach.families.rules.description import Description
-from optteach.families.rules.terms import (
+from optteach.rules.description import Description
+from optteach.rules.terms import (
     FALSE,
     TRUE,
     Definition,

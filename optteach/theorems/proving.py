@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from optteach.families.rules import terms
-from optteach.families.rules.description import Description
-from optteach.families.rules.family import Rules
-from optteach.families.rules.source import load_family
-from optteach.families.rules.tracing import user_errors
 from optteach.formats.output import whole_file
 from optteach.model.budget import Budget, Progress, Stopped, TimeLimit, within
 from optteach.model.errors import InputError, unknown_name
+from optteach.rules import terms
+from optteach.rules.description import Description
+from optteach.rules.family import Rules
+from optteach.rules.source import load_family
+from optteach.rules.tracing import user_errors
 from optteach.theorems import solver
 from optteach.theorems.catalogue import PROVABLE
 from optteach.theorems.claims import Claim, Parts

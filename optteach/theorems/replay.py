@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from optteach.families.rules import terms
-from optteach.families.rules.description import SIZE_PREFIX, Description
-from optteach.families.rules.listing import Listing
-from optteach.families.rules.numeric import Evaluator, assigned
 from optteach.model.budget import Stopped
 from optteach.model.errors import InputError
 from optteach.model.names import Name
+from optteach.rules import terms
+from optteach.rules.description import SIZE_PREFIX, Description
+from optteach.rules.listing import Listing
+from optteach.rules.numeric import Evaluator, assigned
 from optteach.theorems.obligations import Obligation, Step
 from optteach.theorems.smtlib import free_variables
 from optteach.theorems.theorem import Counterexample
@@ -65,7 +65,7 @@ def _replayed(listing: Listing, step: Step, case: Counterexample, values: dict[s
     reply = listing.described.hypotheses.variables("reply")
     faults = step.faults(reply)
     has_fault = np.array(Evaluator(list(faults.values()))(values | assigned(reply, listing.hypotheses.T)))
-    is_faulty = has_fault.any(axis=0)
+    is_faulty = np.logical_or.reduce(has_fault)
 
     def blaming(candidates: Any, reason: str) -> Counterexample:
         position = int(candidates.argmax())

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from optteach.families.rules.terms import Definition, Term, parts_of
+from optteach.rules.terms import Definition, Term, parts_of
 
 _QUANTIFIERS = ("forall", "exists")
 

@@ -5,9 +5,9 @@ from importlib.util import find_spec
 from typing import Literal, NamedTuple
 
 from optteach.cover.outside import run_stoppably
-from optteach.families.rules.terms import Term
 from optteach.model.budget import Budget
 from optteach.model.errors import InputError
+from optteach.rules.terms import Term
 from optteach.theorems.smtlib import free_variables, script
 
 TACTICS = (("simplify", "nnf", "propagate-values", "solve-eqs", "smt"), ("simplify", "qsat"))
@@ -43,7 +43,7 @@ def solve(conditions: Sequence[Term], work: int, budget: Budget) -> Answer:
 
 
 def _attempt(text: str, names: set[str], steps: Sequence[str], work: int, budget: Budget) -> Answer:
-    import z3  # type: ignore[import-untyped]
+    import z3
 
     context = z3.Context()  # a context may not be shared between threads
 

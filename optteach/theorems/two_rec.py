@@ -7,7 +7,7 @@ rectangle makes the learner move one of its edges just past the example, or furt
 
 from typing import Any
 
-from optteach.families.rules.family import Rules
+from optteach.rules.family import Rules
 from optteach.theorems.claims import ByAdversary, ByLandmarks, ByPolicy, BySequence, Claim
 
 Integers = tuple[int, ...]

@@ -119,8 +119,8 @@ class Rules:
         Instance
             With the listed class, the learner, the start and the target.
         """
-        from optteach.families.rules.description import Description
-        from optteach.families.rules.listing import Listing
+        from optteach.rules.description import Description
+        from optteach.rules.listing import Listing
 
         described = Description(cls)
         return Listing(described, described.chosen_sizes(values, named)).instance

@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from optteach.families.rules import terms
-from optteach.families.rules.description import Box, Description
-from optteach.families.rules.numeric import Evaluator, Values, assigned
-from optteach.families.rules.terms import TRUE, Definition, Point, Term
-from optteach.families.rules.tracing import user_errors
 from optteach.model.budget import paced
 from optteach.model.errors import InputError
 from optteach.model.hypotheses import MAX_CELLS, HypothesisClass
 from optteach.model.instance import Instance
 from optteach.model.learners import Local
 from optteach.model.names import Name
+from optteach.rules import terms
+from optteach.rules.description import Box, Description
+from optteach.rules.numeric import Evaluator, Values, assigned
+from optteach.rules.terms import TRUE, Definition, Point, Term
+from optteach.rules.tracing import user_errors
 
 MAX_POINTS = 2_000_000
 """The most hypotheses, and the most examples."""

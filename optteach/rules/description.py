@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
-from optteach.families.rules import terms
-from optteach.families.rules.family import Rules
-from optteach.families.rules.terms import Definition, Point, Term, all_of, any_of, at_most, negation, variables
-from optteach.families.rules.tracing import trace
 from optteach.model.errors import InputError
+from optteach.rules import terms
+from optteach.rules.family import Rules
+from optteach.rules.terms import Definition, Point, Term, all_of, any_of, at_most, negation, variables
+from optteach.rules.tracing import trace
 
 SIZE_PREFIX = "size."
 _REQUIRED = ("hypotheses", "examples", "label", "sigma", "start", "target")

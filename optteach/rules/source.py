@@ -11,9 +11,9 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from types import ModuleType
 
-from optteach.families.rules.family import Rules
 from optteach.model.errors import InputError, unknown_name
 from optteach.model.instance import Instance
+from optteach.rules.family import Rules
 
 _MODULE = "_optteach_rules"
 _SPEC = re.compile(r"(?P<path>.+\.py)(?::(?P<name>[^:/\\]*)(?::(?P<sizes>[^:/\\]*))?)?", re.DOTALL)

@@ -8,9 +8,9 @@ an `int` or a `bool`, or is refused by name.
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
-from optteach.families.rules import terms
-from optteach.families.rules.terms import ZERO, Term
 from optteach.model.errors import InputError
+from optteach.rules import terms
+from optteach.rules.terms import ZERO, Term
 
 MAX_DECISIONS = 200
 CHANGEABLE = "does not give the same answer each time; a rule may depend on its arguments and the sizes only"
@@ -125,7 +125,7 @@ class Unknown:
     __xor__, __rxor__ = _both_ways(_logical("^", _unequal))
     __le__, __ge__ = _both_ways(terms.at_most)
     __lt__, __gt__ = _both_ways(terms.below)
-    __eq__, __ne__ = _operator(terms.equal), _operator(_unequal)  # type: ignore[assignment]
+    __eq__, __ne__ = _operator(terms.equal), _operator(_unequal)
 
     def __bool__(self) -> bool:
         return self._branch.decide(terms.as_truth(self._term))

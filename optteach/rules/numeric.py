@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from optteach.families.rules.terms import Point, Term, expanded, parts_of
+from optteach.rules.terms import Point, Term, expanded, parts_of
 
 Values: TypeAlias = Mapping[str, Any]
 """An integer or an array of them for each variable's name. The arrays broadcast."""

@@ -1,8 +1,8 @@
 """Reading a rule: from a Python function on integers to terms.
 
 The function is called with unknowns, once for each way through its conditions, and the answers are joined by
-if-then-else. An unknown cannot see `is`, `isinstance` and their like, so the code that runs is searched for those. Last,
-the terms are compared with the function itself on numbers.
+if-then-else. An unknown cannot see `is`, `isinstance` and their like, so the code that runs is searched for those.
+Last, the terms are compared with the function itself on numbers.
 """
 
 import dis
@@ -19,11 +19,11 @@ from typing import Any
 
 import numpy as np
 
-from optteach.families.rules.numeric import Evaluator, assigned
-from optteach.families.rules.terms import Point, Term, choice
-from optteach.families.rules.unknowns import CHANGEABLE, Branch
 from optteach.model.budget import Stopped, paced
 from optteach.model.errors import InputError
+from optteach.rules.numeric import Evaluator, assigned
+from optteach.rules.terms import Point, Term, choice
+from optteach.rules.unknowns import CHANGEABLE, Branch
 
 MAX_BRANCHES = 20_000
 SAMPLES = 64
