@@ -83,7 +83,7 @@ def _minimum_set(instance: Instance) -> tuple[Name, ...]:
     from optteach.sets.teaching import teaching_set
 
     known = _teaching_sets.setdefault(instance.cls, {})
-    question = instance.require_target(), instance.allowed, instance.accept
+    question = instance.require_target(), instance.allowed, instance.given_accept
     if question not in known:
         classical = instance.replace(preference=None, costs=None)
         known[question] = proved(teaching_set(classical, time_limit=running_budget())).examples or ()

@@ -1,4 +1,4 @@
-"""Passive learning: uniformly random examples, with repeats, until one hypothesis is left."""
+"""Passive learning: uniformly random examples, with repeats, until only accepted hypotheses are left."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -39,7 +39,7 @@ def passive_learning(
 ) -> Passive:
     """Simulate passive learners on a listed class. They have the targets that `simulate` draws for the same seed.
 
-    Every run ends, since the examples that tell each rival from the target all come up in time, so there is no cap.
+    Nobody chooses their examples, so those are drawn from all, allowed to a teacher or not. Every run therefore ends.
     """
     instance = as_instance(undecided(source), target=target)
     learners, seed = whole("the number of learners", learners, 1, MAX_LEARNERS), whole("the seed", seed)
@@ -57,9 +57,10 @@ def passive_learning(
 
 def _draws(instance: Instance, target: Name, rng: Random) -> int:
     cls = instance.cls.listed()
-    codes, alive, draws = cls.codes, np.arange(cls.size), 0
+    codes, draws = cls.codes, 0
+    alive = np.delete(np.arange(cls.size), [cls.index(h) for h in (target, *instance.accept)])
     own = codes[cls.index(target)]
-    while len(alive) > 1:
+    while len(alive):
         column = rng.randrange(len(cls.examples))
         alive, draws = alive[codes[alive, column] == own[column]], draws + 1
     return draws

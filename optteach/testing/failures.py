@@ -8,7 +8,6 @@ from optteach.formats.instance_json import to_dict
 from optteach.model.errors import InputError
 from optteach.model.hypotheses import HypothesisClass
 from optteach.model.instance import Instance
-from optteach.model.learners import Global, RankedLearner
 from optteach.model.names import Name
 from optteach.model.result import AdaptiveResult
 from optteach.model.teachers import Solved
@@ -33,7 +32,7 @@ class Undecided(AssertionError):
 
 def counterexample(headline: str, instance: Instance, details: Iterable[str], options: str) -> Counterexample:
     """The failure, with the table and the instance as a file for `optteach teach` with these options."""
-    parts = [[headline], _table(instance), details, _as_file(instance, options)]
+    parts = [[headline], [*_table(instance), *_conditions(instance)], details, _as_file(instance, options)]
     return Counterexample("\n\n".join(text for part in parts if (text := "\n".join(part))), instance)
 
 
@@ -71,24 +70,31 @@ def _table(instance: Instance) -> Iterator[str]:
     """The labels, and beside them the learner's ranks."""
     cls, learner = instance.cls, instance.preference
     if not isinstance(cls, HypothesisClass) or max(cls.size, len(cls.examples)) > MOST_ROWS:
-        yield f"Learner: {learner.name}. Target: {instance.require_target()}."
+        accepted = f" Accepted: {listing(instance.accept)}." * bool(instance.accept)
+        yield f"Learner: {learner.name}. Target: {instance.require_target()}.{accepted}"
         return
     rows: list[list[Any]] = [["", *cls.examples]]
     rows += [[name, *labels] for name, labels in zip(cls.hypotheses, cls.labels.tolist(), strict=True)]
     legend = ""
-    if isinstance(learner, RankedLearner) and learner.name != "classical":
-        is_global = isinstance(learner, Global)
+    is_global = learner.is_global
+    if learner.ranked and not (is_global and learner.global_ranks is None):
         rows[0] += ["|", *(["rank"] if is_global else cls.hypotheses)]
         for i, row in enumerate(rows[1:]):
             ranks = learner.ranks(cls, i).tolist()
             row += ["|", *([ranks[i]] if is_global else ranks)]
         legend = " Right of the bar: " + ("its order" if is_global else "how it ranks each move") + ", lowest first."
-    roles = dict.fromkeys(instance.starts, "start") | {instance.require_target(): "target"}
+    parts = {"start": instance.starts, "target": [instance.require_target()], "accepted": instance.accept}
+    roles = [", ".join(role for role, holders in parts.items() if h in holders) for h in cls.hypotheses]
     widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
     yield f"Learner: {learner.name}.{legend}"
-    for row, role in zip(rows, ["", *(roles.get(h, "") for h in cls.hypotheses)], strict=True):
+    for row, role in zip(rows, ["", *roles], strict=True):
         cells = (f"{cell!s:>{width}}" for cell, width in zip(row, widths, strict=True))
         yield f"  {' '.join(cells)}  {role}".rstrip()
+
+
+def _conditions(instance: Instance) -> Iterator[str]:
+    if (allowed := instance.allowed) is not None:
+        yield f"Allowed: {f'{allowed} examples only' if isinstance(allowed, str) else listing(allowed)}"
     if instance.costs is not None:
         yield f"Costs: {listing(instance.costs)}"
 

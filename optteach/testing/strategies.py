@@ -10,16 +10,30 @@ Hypotheses and examples sit in fixed slots, each of which may be empty, and cell
 therefore deletes one row or column and changes nothing else, which is what lets a failure shrink.
 """
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import cache
 from itertools import product
 from random import Random
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from optteach.model.errors import InputError, unknown_name
+import numpy as np
+
+from optteach.model.errors import InputError
 from optteach.model.hypotheses import HypothesisClass
 from optteach.model.instance import Instance
+from optteach.testing.sketches import (
+    LEARNERS,
+    MAX_SIZE,
+    MOODS,
+    UNSTABLE,
+    Integers,
+    Kinds,
+    Limits,
+    Role,
+    Sketch,
+    preference,
+    weighted_kinds,
+)
 
 try:
     from hypothesis import strategies as st
@@ -30,14 +44,8 @@ except ModuleNotFoundError as error:
     ) from error
 
 T = TypeVar("T")
-Kinds: TypeAlias = str | Iterable[str]
 Numbers: TypeAlias = Sequence[int]
 
-LEARNERS = ("classical", "global", "hamming", "sticky", "local")
-MAX_SIZE = 200
-
-_WEIGHTS = {"sticky": 4, "local": 3}
-"""Most games go to the learners that depend on what they hold, as the others reduce to a set cover."""
 _SHAPES = ("coarse", "fork", "fork", "fork", "fine")
 _DENSITIES = (0, 0, 1, 1, 1, 2, 4)
 """In how many of `_LEVELS` cases a cell is an error, apart from the one error that every row has."""
@@ -55,9 +63,28 @@ def hypothesis_classes(
     max_examples: int = 7,
     labels: int = 2,
 ) -> st.SearchStrategy[HypothesisClass]:
-    """Classes with distinct hypotheses `h0, h1, ...`, examples `x0, x1, ...` and labels from 0 to `labels - 1`."""
-    sizes = _Sizes(min_hypotheses, max_hypotheses, min_examples, max_examples, labels)
-    return _warm(_games(sizes, ("classical",), hide_start=False).map(lambda game: game.cls.listed()))
+    """Classes with distinct hypotheses `h0, h1, ...` and examples `x0, x1, ...`.
+
+    Parameters
+    ----------
+    min_hypotheses, max_hypotheses, min_examples, max_examples : int
+        Up to 200 each.
+    labels : int
+        Labels run from 0 to `labels - 1`.
+
+    Returns
+    -------
+    strategy of HypothesisClass
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> from optteach.testing import hypothesis_classes
+    >>> find(hypothesis_classes(), lambda cls: cls.size > 2).size
+    3
+    """
+    limits = Limits(min_hypotheses, max_hypotheses, min_examples, max_examples, labels, "classical")
+    return _warm(_games(limits).map(lambda game: game.cls.listed()))
 
 
 def games(
@@ -69,21 +96,69 @@ def games(
     labels: int = 2,
     learner: Kinds = LEARNERS,
     hide_start: bool = False,
+    allowed: str | None = None,
+    max_accepted: int = 0,
 ) -> st.SearchStrategy[Instance]:
-    """Instances with a class, a learner of one of the given kinds, a target, and a start that is not the target.
+    """Instances with a class, a learner, a target, and a start that is not the target.
 
-    A "local" learner has any matrix; a "sticky" one also likes best what it holds. With `hide_start`, the learner may
-    start anywhere, and a non-adaptive teacher is not told where.
+    Parameters
+    ----------
+    min_hypotheses, max_hypotheses, min_examples, max_examples, labels : int
+        As for `hypothesis_classes`.
+    learner : str or list of str
+        By default any of "classical", "global", "hamming", "local" (any matrix) and "sticky" (a matrix by which the
+        learner likes best what it holds). A "version-space" learner reverses its order at some sizes of the version
+        space, and a "history" learner after some numbers of examples; neither is stable.
+    hide_start : bool
+        The learner may start anywhere, and a non-adaptive teacher is not told where.
+    allowed : "positive", "negative" or "some", optional
+        The examples that may be shown; "some" draws a list. Such a game may be infeasible.
+    max_accepted : int
+        The most hypotheses that are accepted besides the target.
+
+    Returns
+    -------
+    strategy of Instance
+
+    Examples
+    --------
+    >>> from hypothesis import given
+    >>> from optteach.teachers import greedy
+    >>> from optteach.testing import assert_teaches, games
+    >>> @given(games(max_accepted=1))
+    ... def test_greedy(game):
+    ...     assert_teaches(greedy, game)
     """
-    sizes = _Sizes(min_hypotheses, max_hypotheses, min_examples, max_examples, labels)
-    return _warm(_games(sizes, _kinds(learner), hide_start))
+    sizes = min_hypotheses, max_hypotheses, min_examples, max_examples
+    return _warm(_games(Limits(*sizes, labels, learner, hide_start, allowed, max_accepted)))
 
 
 def preferences(cls: HypothesisClass, *, learner: Kinds = LEARNERS) -> st.SearchStrategy[Any]:
-    """Values of `preference` for a given class: a learner's name, a list or a matrix."""
+    """Values of `preference` for your own class.
+
+    Parameters
+    ----------
+    cls : HypothesisClass
+        Of at most 200 hypotheses.
+    learner : str or list of str
+        As for `games`.
+
+    Returns
+    -------
+    strategy
+        Of a learner's name, a list, a matrix or, for an unstable learner, a function or a `Learner`.
+
+    Examples
+    --------
+    >>> import optteach as ot
+    >>> from hypothesis import find
+    >>> from optteach.testing import preferences
+    >>> find(preferences(ot.HypothesisClass(["0", "1"]), learner="global"), lambda order: True)
+    [0, 0]
+    """
     if not isinstance(cls, HypothesisClass) or cls.size > MAX_SIZE:
         raise InputError(f"preferences are drawn for a HypothesisClass of at most {MAX_SIZE} hypotheses, not {cls!r}")
-    return _preferences(cls.size, _kinds(learner))
+    return _preferences(cls, weighted_kinds(learner))
 
 
 def _warm(strategy: st.SearchStrategy[T]) -> st.SearchStrategy[T]:
@@ -98,34 +173,6 @@ def _warm(strategy: st.SearchStrategy[T]) -> st.SearchStrategy[T]:
     return st.deferred(ready)
 
 
-@dataclass(frozen=True)
-class _Sizes:
-    min_hypotheses: int
-    max_hypotheses: int
-    min_examples: int
-    max_examples: int
-    labels: int
-
-    def __post_init__(self) -> None:
-        for name, value in vars(self).items():
-            least = 2 if name in ("labels", "max_hypotheses") else 1
-            if not isinstance(value, int) or not least <= value <= MAX_SIZE:
-                raise InputError(f"{name} is {value!r}, not a whole number from {least} to {MAX_SIZE}")
-        for kind in ("hypotheses", "examples"):
-            low, high = vars(self)[f"min_{kind}"], vars(self)[f"max_{kind}"]
-            if low > high:
-                raise InputError(f"min_{kind} is {low}, but max_{kind} is {high}")
-        if self.labels**self.max_examples < self.min_hypotheses:
-            raise InputError(
-                f"{self.max_examples} examples with {self.labels} labels cannot tell {self.min_hypotheses} "
-                "hypotheses apart: raise max_examples"
-            )
-
-    @property
-    def fewest_examples(self) -> int:
-        return next(m for m in range(self.min_examples, MAX_SIZE + 1) if self.labels**m >= self.min_hypotheses)
-
-
 class _Slot(NamedTuple):
     """The raw numbers behind one hypothesis other than the target."""
 
@@ -133,14 +180,6 @@ class _Slot(NamedTuple):
     cells: Numbers
     tastes: Numbers
     """One for each slot, the target's first."""
-
-
-def _kinds(learner: Kinds) -> tuple[str, ...]:
-    asked = list(learner) if isinstance(learner, Iterable) and not isinstance(learner, str) else [learner]
-    for kind in asked or [repr(learner)]:
-        if kind not in LEARNERS:
-            raise unknown_name("kind of learner", kind, LEARNERS)
-    return tuple(kind for kind in LEARNERS if kind in asked for _ in range(_WEIGHTS.get(kind, 1)))
 
 
 @cache
@@ -156,45 +195,54 @@ def _numbers(count: int, below: int, seeded: bool = False) -> st.SearchStrategy[
 
 
 @cache
-def _slots(sizes: _Sizes, ranked: bool) -> tuple[st.SearchStrategy[Numbers], st.SearchStrategy[Any]]:
+def _slots(limits: Limits, ranked: bool) -> tuple[st.SearchStrategy[Numbers], st.SearchStrategy[Any]]:
     """Strategies for the target's tastes, and for every other slot."""
-    n, m = sizes.max_hypotheses, sizes.max_examples
+    n, m = limits.max_hypotheses, limits.max_examples
     seeded = n * (m + n * ranked) > _MOST_CELLS
     tastes = _numbers(n * ranked, max(n, _LEVELS), seeded)
-    filled = st.tuples(st.integers(0, m - 1), _numbers(m, _LEVELS * (sizes.labels - 1), seeded), tastes)
+    filled = st.tuples(st.integers(0, m - 1), _numbers(m, _LEVELS * (limits.labels - 1), seeded), tastes)
     presence = st.integers(0, 6)
 
     @st.composite
     def optional(draw: st.DrawFn) -> Any:
         return draw(filled) if draw(presence) else None
 
-    needed = max(sizes.min_hypotheses, 2) - 1
+    needed = limits.fewest_hypotheses - 1
     return tastes, st.tuples(*[optional()] * (n - 1 - needed), *[filled] * needed)
 
 
 @st.composite
-def _games(draw: st.DrawFn, sizes: _Sizes, kinds: tuple[str, ...], hide_start: bool) -> Instance:
-    own_tastes, others = _slots(sizes, ranked=not {"classical", "hamming"}.issuperset(kinds))
+def _games(draw: st.DrawFn, limits: Limits) -> Instance:
+    kinds = tuple(limits.learner)
+    own_tastes, others = _slots(limits, ranked=not {"classical", "hamming"}.issuperset(kinds))
     slots = {i: _Slot(*raw) for i, raw in enumerate(draw(others), 1) if raw}
-    columns = _columns(draw(_numbers(sizes.max_examples, 10)), sizes.fewest_examples)
+    columns = _columns(draw(_numbers(limits.max_examples, 10)), limits.fewest_examples)
     kind, shape = draw(st.sampled_from(kinds)), draw(st.sampled_from(_SHAPES))
-    errors = _errors(slots, columns, draw(st.sampled_from(_DENSITIES)), sizes)
+    errors = _errors(slots, columns, draw(st.sampled_from(_DENSITIES)), limits)
     tastes = {0: draw(own_tastes)} | {i: slot.tastes for i, slot in slots.items()}
-    target_row = draw(_numbers(sizes.max_examples, sizes.labels))
+    target_row = draw(_numbers(limits.max_examples, limits.labels))
 
     start, order = list(errors)[1], list(errors)[1:]
-    order.insert(min(draw(st.integers(0, sizes.max_hypotheses - 1)), len(order)), 0)
+    order.insert(min(draw(st.integers(0, limits.max_hypotheses - 1)), len(order)), 0)
     rows = [
-        [(target_row[j] + error) % sizes.labels for j, error in zip(columns, errors[i], strict=True)] for i in order
+        [(target_row[j] + error) % limits.labels for j, error in zip(columns, errors[i], strict=True)] for i in order
     ]
-    names = {i: f"h{position}" for position, i in enumerate(order)}
-    return Instance(
-        HypothesisClass(rows, names.values(), [f"x{j}" for j in range(len(columns))]),
-        preference=_preference(kind, shape, {i: tastes[i] for i in order}, start),
-        start=None if hide_start else names[start],
-        target=names[0],
-        hide_start=hide_start,
-    )
+    roles = {0: Role.TARGET, start: Role.START}
+    if limits.max_accepted:
+        flags = draw(_numbers(limits.max_hypotheses, 3))
+        roles |= dict.fromkeys(
+            [i for i in order if i not in roles and flags[i] == 2][: limits.max_accepted], Role.ACCEPTED
+        )
+    moods = draw(_numbers(limits.max_hypotheses, 2**MOODS)) if kind in UNSTABLE else [0] * limits.max_hypotheses
+    bans = draw(_numbers(limits.max_examples, 5)) if limits.allowed == "some" else [0] * limits.max_examples
+    return Sketch(
+        kind,
+        np.array(rows),
+        _sigma(kind, shape, {i: tastes[i] for i in order}, start),
+        roles=np.array([roles.get(i, Role.OTHER) for i in order]),
+        moods=np.array([moods[i] for i in order]),
+        forbidden=np.array([bans[j] == 4 for j in columns], np.int64),
+    ).instance(limits)
 
 
 def _columns(presence: Numbers, fewest: int) -> list[int]:
@@ -204,9 +252,9 @@ def _columns(presence: Numbers, fewest: int) -> list[int]:
     return sorted(filled + empty[: max(0, fewest - len(filled))])
 
 
-def _errors(slots: dict[int, _Slot], columns: Numbers, density: int, sizes: _Sizes) -> dict[int, Numbers]:
+def _errors(slots: dict[int, _Slot], columns: Numbers, density: int, limits: Limits) -> dict[int, Numbers]:
     """How far each label is from the target's. A twin is dropped, or given a free row if the class needs it."""
-    wrong_labels = sizes.labels - 1
+    wrong_labels = limits.labels - 1
     threshold = (_LEVELS - density) * wrong_labels
     owners: dict[Numbers, int] = {(0,) * len(columns): 0}
     twins = []
@@ -214,35 +262,32 @@ def _errors(slots: dict[int, _Slot], columns: Numbers, density: int, sizes: _Siz
         row = tuple(1 + cells[j] % wrong_labels if j == sure or cells[j] >= threshold else 0 for j in columns)
         if owners.setdefault(row, i) != i:
             twins.append(i)
-    free = (row for row in product(range(sizes.labels), repeat=len(columns)) if row not in owners)
-    for i in twins[: max(0, max(sizes.min_hypotheses, 2) - len(owners))]:
+    free = (row for row in product(range(limits.labels), repeat=len(columns)) if row not in owners)
+    for i in twins[: max(0, limits.fewest_hypotheses - len(owners))]:
         owners[next(free)] = i
     return {i: row for row, i in owners.items()}
 
 
-def _preference(kind: str, shape: str, tastes: dict[int, Numbers], start: int | None) -> Any:
-    """The preference over the slots in `tastes`, in their order. Slot 0 is the target."""
+def _sigma(kind: str, shape: str, tastes: dict[int, Numbers], start: int | None) -> Integers:
+    """The matrix over the slots in `tastes`, in their order. Slot 0 is the target."""
     if kind in ("classical", "hamming"):
-        return kind
+        return np.zeros((0, 0), np.int64)
     levels = max(len(tastes[0]), _LEVELS)
 
     def sigma(current: int, candidate: int) -> int:
         taste = tastes[current][candidate]
-        if kind == "sticky" and candidate == current:
-            return -1
         if shape == "fork" and kind != "global":
             if current == start or candidate == current:
                 return 0
             return 1 if candidate == 0 else 0 if taste * 3 >= levels * 2 else 2
         return taste if shape == "fine" else taste * 3 // levels
 
-    if kind == "global":
-        return [sigma(0, candidate) for candidate in tastes]
-    return [[sigma(current, candidate) for candidate in tastes] for current in tastes]
+    return np.array([[sigma(current, candidate) for candidate in tastes] for current in tastes])
 
 
 @st.composite
-def _preferences(draw: st.DrawFn, size: int, kinds: tuple[str, ...]) -> Any:
-    kind, shape = draw(st.sampled_from(kinds)), draw(st.sampled_from(("coarse", "fine")))
+def _preferences(draw: st.DrawFn, cls: HypothesisClass, kinds: tuple[str, ...]) -> Any:
+    kind, shape, size = draw(st.sampled_from(kinds)), draw(st.sampled_from(("coarse", "fine"))), cls.size
     row = _numbers(size, max(size, _LEVELS), size * size > _MOST_CELLS)
-    return _preference(kind, shape, {i: draw(row) for i in range(size)}, None)
+    sigma = _sigma(kind, shape, {i: draw(row) for i in range(size)}, None)
+    return preference(kind, cls, sigma, np.array(draw(_numbers(size * (kind in UNSTABLE), 2**MOODS))))

@@ -1,10 +1,11 @@
 import json
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pytest
-from brute.kit import plain
+from brute import game as brute
+from brute.kit import costs, myopic, plain, smallest_set
 from click.testing import CliRunner
 from hypothesis import Phase, given, settings
 
@@ -37,14 +38,14 @@ def refute(teacher, cases):
 def test_greedy_set_cover_is_not_optimal():
     game = refute(greedy_set, games(learner="classical"))
     assert len(game.cls) <= 8
-    assert len(greedy_set(game)) > plain(game).smallest_set()
+    assert len(greedy_set(game)) > smallest_set(plain(game))
 
 
 def test_the_myopic_teacher_is_not_optimal():
     game = refute(greedy, games())
-    brute, start = plain(game), game.cls.index(game.start)
+    rules, start = plain(game), game.cls.index(game.start)
     assert len(game.cls) <= 8
-    assert brute.costs(brute.myopic, start)[0] > brute.adaptive(start)
+    assert costs(rules, partial(myopic, rules), start)[0] > brute.adaptive(rules, start)
 
 
 @Prepared
@@ -66,7 +67,7 @@ def best_contradicting(game):
 def test_showing_only_contradicting_examples_is_not_optimal():
     game = refute(best_contradicting, games())
     assert len(game.cls) <= 8
-    assert ot.evaluate(best_contradicting, game).worst > plain(game).adaptive(game.cls.index(game.start))
+    assert ot.evaluate(best_contradicting, game).worst > brute.adaptive(plain(game), game.cls.index(game.start))
 
 
 def test_a_teacher_is_held_to_the_optimum_of_its_own_kind():
@@ -161,3 +162,30 @@ def test_a_failure_on_a_large_class_stays_short():
 def test_bad_arguments_are_refused(arguments, message):
     with pytest.raises(ot.InputError, match=message):
         assert_within([0, 1], SQUARE, **arguments)
+
+
+def test_a_game_that_cannot_be_won_fails_unless_it_is_skipped():
+    lost = SQUARE.replace(allowed=[0])
+    for teacher, peer in (([0], "non-adaptive teacher"), (greedy, "adaptive teacher"), ({0}, "teaching set")):
+        for check in (assert_teaches, assert_within):
+            with pytest.raises(Counterexample, match=f"No {peer} succeeds here(?s:.*)Allowed: 0"):
+                check(teacher, lost)
+            check(teacher, lost, skip_infeasible=True)
+    with pytest.raises(Counterexample, match=r"runs out of examples.\n(?s:.*)1 0  accepted"):
+        assert_teaches([], lost, accept=[2], skip_infeasible=True)
+    assert_within([0], lost, accept=[2])
+
+
+@pytest.mark.parametrize(("teacher", "message"), [([1, 0], "not an allowed example"), ({0, 1}, "may not hold 1")])
+def test_an_example_that_is_not_allowed_is_a_fault(teacher, message):
+    with pytest.raises(Counterexample, match=message):
+        assert_teaches(teacher, SQUARE, allowed=[0], accept=[2])
+
+
+def test_a_failure_in_the_wider_model_can_be_loaded(tmp_path):
+    game = refute(greedy, games(learner="version-space", max_accepted=1, max_hypotheses=5))
+    with pytest.raises(Counterexample, match="Learner: version-space") as raised:
+        assert_within(greedy, game)
+    (tmp_path / "case.json").write_text(str(raised.value).splitlines()[-1])
+    again = ot.load(tmp_path / "case.json")
+    assert ot.evaluate(greedy, again).worst > ot.adaptive_policy(again).value == ot.adaptive_policy(game).value

@@ -1,31 +1,22 @@
 import itertools
 import json
+import math
 import random
 from fractions import Fraction
 
 import numpy as np
 import pytest
-from brute.kit import Plain
+from brute import game as brute
+from brute.kit import costs, replies
+from games import COMBINATIONS, games
 
 import optteach as ot
 from optteach.model.lessons import begin
 from optteach.model.policy import Node
 from optteach.model.teachers import Memoryless, NonAdaptive, Prepared
+from optteach.teachers import greedy
 
 SQUARE = ot.Instance([[0, 0], [0, 1], [1, 0], [1, 1]], start=0, target=3)
-
-
-def random_games(count):
-    rng = random.Random(4)
-    for _ in range(count):
-        width = rng.randint(2, 4)
-        rows = rng.sample(list(itertools.product(range(2), repeat=width)), rng.randint(2, min(6, 2**width)))
-        order = [rng.randrange(3) for _ in rows]
-        matrix = [[rng.randrange(2) for _ in rows] for _ in rows]
-        preference, sigma = rng.choice(
-            [(None, [[0] * len(rows)] * len(rows)), (order, [order] * len(rows)), (matrix, matrix), (matrix, matrix)]
-        )
-        yield ot.Instance(rows, preference, start=1, target=0), Plain(rows, sigma, 0), rng
 
 
 def hub_game():
@@ -39,10 +30,11 @@ def hub_game():
     return ot.Instance(rows, sigma, start="u0", target="target")
 
 
-def test_merging_states_agrees_with_the_whole_tree():
-    seen = set()
-    for instance, plain, rng in random_games(300):
-        width, salt = len(plain.examples), rng.random()
+@pytest.mark.parametrize(("kind", "limit", "accept"), COMBINATIONS)
+def test_merging_states_agrees_with_the_whole_tree(kind, limit, accept):
+    seen, rng = set(), random.Random(4)
+    for plain, instance in games("evaluate", 25, kind, limit, accept, most_rows=6, most_examples=4):
+        width, salt, start = len(plain.rows[0]), rng.random(), instance.starts[0]
         sequence = rng.choices(range(width), k=5)
 
         def by_history(current, shown, width=width, salt=salt):
@@ -50,8 +42,8 @@ def test_merging_states_agrees_with_the_whole_tree():
                 return min(set(range(width)) - set(shown), default=None)
             return hash((current, shown, salt)) % width
 
-        def by_set(current, shown, width=width, salt=salt):
-            unseen = sorted(set(range(width)) - set(shown))
+        def by_set(current, shown, plain=plain, salt=salt):
+            unseen = sorted(set(plain.examples) - set(shown)) or [None]
             return unseen[hash((current, frozenset(shown), salt)) % len(unseen)]
 
         for teacher, choose in [
@@ -59,26 +51,41 @@ def test_merging_states_agrees_with_the_whole_tree():
             (Memoryless(lambda _, *state: by_set(*state)), by_set),
             (sequence, lambda _, shown, sequence=sequence: sequence[len(shown)] if len(shown) < 5 else None),
         ]:
-            result = ot.evaluate(teacher, instance)
-            assert (result.worst, result.expected) == (plain.costs(choose, 1) or (None, None))
+            result = ot.evaluate(teacher, instance, start=start)
+            assert (result.worst, result.expected) == (costs(plain, choose, start) or (None, None))
             held, shown = result.start, ()
             for example, hypothesis in result.path:
                 assert example == choose(held, shown)
                 shown += (example,)
-                assert hypothesis in plain.replies(held, shown)
+                assert hypothesis in replies(plain, held, shown)
                 held = hypothesis
-            assert (held, len(shown)) == (0, result.worst) if result.worst else choose(held, shown) is None
+            assert (held in plain.accepted) == (result.status == "teaches")
+            assert len(shown) == result.worst or choose(held, shown) not in plain.examples
             seen.add(result.status)
-    assert seen == {"teaches", "runs-out"}
+    assert seen - {"runs-out"} == {"teaches", *["not-allowed"] * limit}
 
 
-def test_solved_teachers_cost_what_the_brute_force_finds():
-    for instance, plain, _ in random_games(60):
-        assert ot.evaluate(ot.adaptive_policy(instance)).worst == plain.adaptive(1)
-        every = instance.replace(start=None)
-        starts = range(len(plain.rows))
-        assert ot.evaluate(ot.nonadaptive_sequence(every)).worst == max(plain.non_adaptive([h]) for h in starts)
-        assert ot.evaluate(ot.nonadaptive_sequence(every, hide_start=True)).worst == plain.non_adaptive(starts)
+@pytest.mark.parametrize(("kind", "limit", "accept"), COMBINATIONS)
+def test_solved_teachers_cost_what_the_brute_force_finds(kind, limit, accept):
+    def worst(result):
+        found = ot.evaluate(result)
+        assert found.status == ("runs-out" if result.status == "infeasible" else "teaches")
+        return math.inf if found.worst is None else found.worst
+
+    for plain, instance in games("solved", 6, kind, limit, accept, most_rows=6, most_examples=4):
+        starts = instance.starts
+        assert worst(ot.adaptive_policy(instance)) == max(brute.adaptive(plain, h) for h in starts)
+        assert worst(ot.nonadaptive_sequence(instance)) == max(brute.non_adaptive(plain, [h]) for h in starts)
+        assert worst(ot.nonadaptive_sequence(instance, hide_start=True)) == brute.non_adaptive(plain, starts)
+
+
+def test_one_allowed_example_can_take_three_rounds():
+    rows, sigma = ["000", "001", "010", "011"], [[0, 1, 1, 1], [0, 1, 1, 1], [1, 0, 1, 1], [1, 1, 0, 1]]
+    instance = ot.Instance(rows, sigma, start=3, target=0, allowed=[0])
+    assert ot.evaluate([0, 0, 0], instance).worst == ot.evaluate(greedy, instance).worst == 3
+    assert ot.evaluate([0, 0, 0], instance, accept=[1]).worst == 2
+    refused = ot.evaluate([0, 1], instance)
+    assert (refused.status, refused.path) == ("not-allowed", ((0, 2),))
 
 
 @pytest.mark.parametrize("teacher", [[0, 1], (1, 0), {0, 1}, range(2), np.array([0, 1]), Prepared(lambda _: [0, 1])])

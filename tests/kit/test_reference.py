@@ -1,7 +1,10 @@
 import math
 
 import pytest
-from brute.kit import plain
+from brute import game as brute
+from brute.kit import myopic, plain
+from games import COMBINATIONS
+from games import games as brute_games
 from hypothesis import given, settings
 
 import optteach as ot
@@ -17,7 +20,7 @@ from optteach.teachers.reference import (
     optimal_adaptive,
     optimal_non_adaptive,
 )
-from optteach.testing import Undecided, assert_teaches, assert_within, games
+from optteach.testing import Counterexample, Undecided, assert_teaches, assert_within, games
 
 
 @settings(max_examples=150)
@@ -27,25 +30,43 @@ def test_greedy_set_cover_keeps_its_logarithmic_bound(game):
     assert_teaches(greedy_cover, game)
 
 
-@settings(max_examples=100)
-@given(games(labels=3))
-def test_the_myopic_teacher_follows_its_definition(game):
-    brute, cls = plain(game), game.cls
-    lessons = [begin(greedy, game, game.start)]
-    for lesson in lessons:
-        shown = tuple(map(cls.column, lesson.shown))
-        assert cls.column(lesson.example) == brute.myopic(cls.index(lesson.current), shown)
-        replies = game.favourites(lesson.current, [*lesson.shown, lesson.example])
-        lessons += [lesson.after(reply) for reply in replies if reply != game.target and len(lessons) < 20]
-    assert_teaches(greedy, game)
+@pytest.mark.parametrize(("kind", "limit", "accept"), COMBINATIONS)
+def test_the_myopic_teacher_follows_its_definition(kind, limit, accept):
+    for rules, game in brute_games("myopic", 8, kind, limit, accept):
+        lessons = [begin(greedy, game, start) for start in game.starts if start not in rules.accepted]
+        for lesson in lessons:
+            assert lesson.example == myopic(rules, lesson.current, lesson.shown)
+            if lesson.example is not None and len(lessons) < 10:
+                replies = game.favourites(lesson.current, [*lesson.shown, lesson.example])
+                lessons += [lesson.after(reply) for reply in replies if reply not in rules.accepted]
+        if not limit:
+            assert_teaches(greedy, game)
+
+
+@pytest.mark.parametrize(("kind", "limit", "accept"), COMBINATIONS)
+def test_greedy_cover_keeps_to_the_rules(kind, limit, accept):
+    for rules, game in brute_games("cover", 15, kind, limit, accept):
+        sequence = greedy_cover(game)
+        assert set(sequence) <= set(rules.examples)
+        if rules.space_after(rules.examples) <= rules.accepted:
+            assert brute.teaches(rules, game.starts, sequence)
+
+
+def test_an_empty_teaching_set_is_no_sequence():
+    shielded = ot.Instance(["00", "10", "01", "11"], [1, 1, 1, 0], start=1, target=0, accept=[3])
+    assert greedy_set(shielded) == set()
+    assert_within(greedy_set, shielded)
+    assert ot.evaluate(greedy_cover, shielded).worst == 2
+    with pytest.raises(Counterexample, match="does not rule out 2"):
+        assert_teaches({0}, shielded)
 
 
 @settings(max_examples=60)
 @given(games())
 def test_the_optimal_teachers_are_optimal(game):
-    brute, start = plain(game), game.cls.index(game.start)
-    assert ot.evaluate(optimal_adaptive, game).worst == brute.adaptive(start)
-    assert ot.evaluate(optimal_non_adaptive, game).worst == brute.non_adaptive([start])
+    rules, start = plain(game), game.cls.index(game.start)
+    assert ot.evaluate(optimal_adaptive, game).worst == brute.adaptive(rules, start)
+    assert ot.evaluate(optimal_non_adaptive, game).worst == brute.non_adaptive(rules, [start])
 
 
 def test_greedy_set_cover_weighs_costs():

@@ -2,7 +2,8 @@ from random import Random
 from statistics import fmean
 
 import pytest
-from brute.kit import Plain, plain
+from brute import game as brute
+from brute.kit import plain, smallest_set
 
 import optteach as ot
 from optteach.families.two_rec import two_rec
@@ -64,12 +65,9 @@ def test_the_sequence_works_under_the_plain_rules_however_ties_fall():
     cls = family.cls.listed()
     rules = plain(ot.Instance(cls, family.cls.sigma, target=cls.hypotheses[0]))
     for instance in drawn((3, 4), (None, None), 150) + drawn((3, 4), (2, 1), 300):
-        game = Plain(rules.rows, rules.sigma, cls.index(instance.target))
-        held, shown = {cls.index(instance.start)} - {game.target}, ()
-        for example in two_rec_sequence(instance, instance.start):
-            shown += (cls.column(example),)
-            held = {reply for h in held for reply in game.replies(h, shown)} - {game.target}
-        assert not held, (instance.start, instance.target)
+        sequence = list(map(cls.column, two_rec_sequence(instance, instance.start)))
+        game = rules._replace(target=cls.index(instance.target))
+        assert brute.teaches(game, [cls.index(instance.start)], sequence), (instance.start, instance.target)
 
 
 def test_two_rectangles_are_needed_just_when_no_single_one_is_consistent():
@@ -128,7 +126,7 @@ def test_random_shows_each_example_once_and_classical_a_smallest_set():
     assert len(orders) > 10
     assert all(sorted(order) == sorted(instance.cls.examples) for order in orders)
     examples = teacher("classical", instance, Random(0))
-    assert len(examples) == plain(instance).smallest_set()
+    assert len(examples) == smallest_set(plain(instance))
     assert instance.version_space(examples) == [instance.target]
 
 

@@ -41,6 +41,7 @@ class LatticeLearner(RankedLearner):
     """Prefers the nearer node in L1 distance, and then the larger `i + j`."""
 
     name = "lattice"
+    sticky = True
 
     def ranks(self, cls: HypothesisSpace, current: int) -> Ranks:
         return as_lattice(cls).ranks(current)

@@ -20,7 +20,8 @@ class TwoRecLearner(Learner):
     """Follows `TwoRec.sigma`, without going through the class."""
 
     name = "two-rec"
-    stable, reads_shown = True, False
+    stable = sticky = True
+    reads_shown = False
 
     def favourites(self, game: Game, current: Name, shown: int) -> Sequence[Name]:
         if not game.errors(current) & shown:
