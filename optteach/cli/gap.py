@@ -9,10 +9,13 @@ import click
 
 import optteach as ot
 from optteach.cli import extras, options, output, wording
+from optteach.cli.latex import latex_option, latex_table
 from optteach.families.catalogue import is_family
 from optteach.model.budget import Budget
 from optteach.model.hypotheses import HypothesisClass
 from optteach.model.result import Gap
+
+ALIGN = "<>>>>"
 
 
 @click.command("gap")
@@ -21,10 +24,13 @@ from optteach.model.result import Gap
 @options.learner_option
 @options.start_option
 @options.hide_start_option
+@options.only_option
+@options.accept_option
 @options.engine_option
 @options.time_limit_option
 @options.one_core_option
 @options.json_option
+@latex_option
 @options.certificate_option
 @options.plot_option
 @options.table_options
@@ -35,19 +41,33 @@ def command(
     learner: str | None,
     starts: tuple[str, ...],
     hide_start: bool | None,
+    only: str | None,
+    accept: tuple[str, ...],
     engine: str,
     budget: Budget,
     as_json: bool,
+    latex: bool,
     certificate: Path | None,
     plot: Path | None,
 ) -> None:
     """The worst case of the best adaptive teacher beside that of the best non-adaptive one, a row for each class.
 
-    Where there is no target, it is the target and start with the widest gap. The classes share the time limit.
+    With a target, the gap is the difference of the two worst cases, each taken over the starts. With none, it is the
+    widest gap for one start and target. If a teacher is infeasible, there is no gap. The classes share the time limit.
     """
     from optteach.game.engines import uses_covers
 
-    load = partial(options.load_instance, target=target, learner=learner, starts=starts, hide_start=hide_start)
+    if as_json:
+        options.refuse("does not go with --json", "latex")
+    load = partial(
+        options.load_instance,
+        target=target,
+        learner=learner,
+        starts=starts,
+        hide_start=hide_start,
+        only=only,
+        accept=accept,
+    )
     files = not all(map(is_family, specs))
     instances = [load(spec, {} if files and is_family(spec) else reading) for spec in specs]
     for instance in instances:  # a misfit in the last class is refused before the first is solved
@@ -62,7 +82,9 @@ def command(
                 options.solved(budget, partial(ot.gap, instance, engine=engine, time_limit=share, progress=progress))
             )
     if as_json:
-        output.say_json([gap.to_dict() | wording.twins_json(gap.instance) for gap in gaps])
+        output.say_json([gap.to_dict() | {"meaning": _meaning(gap)} | wording.twins_json(gap.instance) for gap in gaps])
+    elif latex:
+        output.say(*latex_table(_rows(gaps), ALIGN, _notes(gaps)))
     else:
         output.say(*_lines(gaps))
     extras.write_plot(gaps if len(gaps) > 1 else gaps[0], plot)
@@ -74,17 +96,24 @@ def _lines(gaps: Sequence[Gap]) -> Iterator[str]:
     for gap in gaps:
         if not is_family(str(gap.instance.name)):
             yield from (*wording.describe(gap.instance), "")
+    yield from (*output.table(_rows(gaps), ALIGN), "", *_notes(gaps))
+
+
+def _rows(gaps: Sequence[Gap]) -> list[list[object]]:
     rows: list[list[object]] = [
         ["class", "hypotheses", "adaptive", "non-adaptive", "gap", "learner", "target", "start"]
     ]
     for gap in gaps:
         game = gap.non_adaptive.instance
-        values = map(wording.bounds, (gap.adaptive, gap.non_adaptive, gap))
+        values = ["infeasible" if r.lower is None else wording.bounds(r) for r in (gap.adaptive, gap.non_adaptive)]
+        values.append(wording.bounds(gap))
         start = "hidden" if _is_hidden(gap) else wording.starts(game)
         rows.append([gap.instance.name, f"{game.cls.size:,}", *values, game.preference.name, game.target, start])
-    yield from output.table(rows, "<>>>>")
-    yield ""
-    if all(part.value is not None for gap in gaps for part in (gap, gap.adaptive, gap.non_adaptive)):
+    return rows
+
+
+def _notes(gaps: Sequence[Gap]) -> Iterator[str]:
+    if not any(part.stopped for gap in gaps for part in (gap, gap.adaptive, gap.non_adaptive)):
         yield "Rounds in the worst case, all proved optimal."
     else:
         yield "Rounds in the worst case. A single number is proved optimal; a range is not."
@@ -96,15 +125,26 @@ def _is_hidden(gap: Gap) -> bool:
     return gap.instance.hide_start and len(gap.instance.starts) != 1
 
 
+def _meaning(gap: Gap) -> str:
+    if gap.instance.target is not None:
+        return "the difference of the two worst cases over the starts"
+    return "the widest gap for one target" if _is_hidden(gap) else "the widest gap for one start and target"
+
+
 def _remarks(gap: Gap) -> Iterator[str]:
+    instance = gap.instance
     if stopped := gap.stopped or gap.adaptive.stopped or gap.non_adaptive.stopped:
         yield f"stopped early ({stopped})."
+    yield from (f"{heading.lower()} {text}." for heading, text in wording.conditions(instance))
     if _is_hidden(gap):
-        given = gap.instance.starts
+        given = instance.starts
         yield f"the start is hidden, so one sequence must serve {output.some(given, 4) if given else 'every start'}."
     elif len(gap.non_adaptive.instance.starts) != 1:
-        yield "both teachers know the start, and the worst start counts for each."
-    if gap.instance.preference.is_global:
-        yield f"a {gap.instance.preference.name} learner never gains from adaptivity; try --learner hamming."
-    elif gap.instance.target is None:
-        yield f"no target was given, so this is the widest gap{' found' * bool(gap.stopped)} for any target."
+        yield f"both teachers know the start, and the gap is {_meaning(gap)}."
+    if gap.status == "infeasible":
+        who = "no teacher" if gap.adaptive.status == "infeasible" else "no sequence"
+        yield f"{who} is sure to finish with the allowed examples, so there is no gap."
+    elif instance.preference.is_global:
+        yield f"a {instance.preference.name} learner never gains from adaptivity; try --learner hamming."
+    elif instance.target is None:
+        yield f"no target was given, so this is {_meaning(gap)}{', so far' * bool(gap.stopped)}."

@@ -10,7 +10,7 @@ import click
 from optteach.cli import options
 from optteach.cli.extras import write_plot
 from optteach.cli.output import Exit, count, note, progress, say, say_json, table
-from optteach.cli.wording import bounds
+from optteach.cli.wording import bounds, conditions
 from optteach.formats.output import whole_file
 from optteach.model.budget import Budget
 from optteach.model.errors import InputError
@@ -18,7 +18,7 @@ from optteach.model.errors import InputError
 if TYPE_CHECKING:
     from optteach.model.result import Result
     from optteach.teachers.passive import Passive
-    from optteach.teachers.simulation import Simulation
+    from optteach.teachers.simulation import Simulation, Trial
     from optteach.teachers.statistics import Summary
 
 
@@ -36,6 +36,8 @@ if TYPE_CHECKING:
 @options.start_option
 @options.hide_start_option
 @options.learner_option
+@options.only_option
+@options.accept_option
 @options.time_limit_option
 @options.json_option
 @click.option("--csv", type=options.OutputFile(), help="Write a line for each run.")
@@ -50,6 +52,8 @@ def command(
     starts: Sequence[str],
     hide_start: bool | None,
     learner: str | None,
+    only: str | None,
+    accept: Sequence[str],
     budget: Budget,
     as_json: bool,
     csv: Path | None,
@@ -59,9 +63,10 @@ def command(
     """Run teachers against simulated learners that break ties at random.
 
     \b
-    Teachers: random, classical, 2r-non-adaptive and 2r-adaptive (the default on two-rec);
-    random, classical, greedy-cover and greedy (the default elsewhere); optimal-non-adaptive,
-    optimal-adaptive and optimal-expected; or your own, as FILE.py:FUNCTION.
+    Teachers: random and classical; greedy-cover and greedy; optimal-non-adaptive,
+    optimal-adaptive and optimal-expected; your own, as FILE.py:FUNCTION; or a family's:
+    2r-non-adaptive and 2r-adaptive, lattice-non-adaptive and lattice-adaptive.
+    The default is the first two, with the family's or else the greedy ones.
 
     On two-rec each learner gets a start with two rectangles and a target with one, unless --start or --target is
     given. --plot draws the runs of a single learner, the costs of several, or cost against size for several classes.
@@ -71,7 +76,7 @@ def command(
     teachers = {name: _teacher(name) for name in chosen} or None
     problems = []
     for spec in specs:
-        loaded = options.load_instance(spec, reading, learner=learner, hide_start=hide_start)
+        loaded = options.load_instance(spec, reading, learner=learner, hide_start=hide_start, only=only, accept=accept)
         given = {"target": _find(loaded, target), "start": [_find(loaded, start) for start in starts] or None}
         if baselines:
             loaded.cls.listed()
@@ -122,6 +127,7 @@ def _teacher(name: str) -> Any:
 
 
 def _learning(simulation: "Simulation", budget: Budget) -> "tuple[Passive, Result]":
+    """These learners have no teacher, so no example is barred. The tree of queries serves every target."""
     from optteach.dimensions.measures import dimension
     from optteach.teachers.passive import passive_learning
 
@@ -129,7 +135,9 @@ def _learning(simulation: "Simulation", budget: Budget) -> "tuple[Passive, Resul
     passive = partial(passive_learning, instance, instance.target, learners=learners, seed=simulation.seed)
     return (
         options.solved(budget, partial(passive, time_limit=budget)),
-        options.solved(budget, partial(dimension, instance, "queries", time_limit=budget)),
+        options.solved(
+            budget, partial(dimension, instance.replace(allowed=None, accept=None), "queries", time_limit=budget)
+        ),
     )
 
 
@@ -140,6 +148,7 @@ def _lines(spec: str, simulation: "Simulation", learning: "tuple[Passive, Result
     start = str(instance.start) if len(instance.starts) == 1 else "drawn for each learner"
     target = "drawn for each learner" if instance.target is None else instance.target
     yield f"Start: {start}{', hidden' * instance.hide_start}. Target: {target}."
+    yield from (f"{heading} {text}." for heading, text in conditions(instance))
     yield ""
     rows: list[Sequence[object]] = [("teacher", "mean", "95% interval", "worst", "taught", "")]
     for name, trial in simulation.teachers.items():
@@ -148,15 +157,28 @@ def _lines(spec: str, simulation: "Simulation", learning: "tuple[Passive, Result
         rows.append((name, *_cells(trial.summary), f"{trial.summary.count}/{len(trial.runs)}", faults))
     if learning:
         passive, active = learning
-        rows.append(("passive learning", *_cells(passive.summary), "", "until one hypothesis is left"))
+        left, limited = (
+            "only accepted ones are" if instance.accept else "one hypothesis is",
+            instance.allowed is not None,
+        )
+        rows.append(
+            ("passive learning", *_cells(passive.summary), "", f"until {left} left" + ", from all examples" * limited)
+        )
         rows.append(("active learning", "", "", bounds(active), "", "the best tree of queries, over all targets"))
     yield from table(rows, "<>>>>")
+    if instance.allowed is not None and any(_had_none(trial) for trial in simulation.teachers.values()):
+        yield ""
+        yield "Where the allowed examples leave no teaching set, or no sure win, a solved teacher shows nothing."
     if any(trial.summary.count < len(trial.runs) for trial in simulation.teachers.values()):
         yield ""
         yield "A mean counts only the learners who were taught, so it flatters a teacher that left some untaught."
     if reason := next((part.stopped for part in (simulation, *(learning or ())) if part.stopped), None):
         yield ""
         yield f"Stopped early: {reason}."
+
+
+def _had_none(trial: "Trial") -> bool:
+    return any(run.outcome == "ran-out" and not run.path for run in trial.runs)
 
 
 def _cells(summary: "Summary") -> tuple[object, ...]:

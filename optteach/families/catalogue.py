@@ -17,6 +17,7 @@ MAX_RANDOM_ROWS = 1_000_000
 
 FAMILIES: dict[str, Family[Any]] = {
     "chen-cheng-tang": Family(textbook.chen_cheng_tang),
+    "halfspaces": Family(textbook.halfspaces, "3", 5),
     "intervals": Family(textbook.intervals, "10", 500),
     "monomials": Family(textbook.monomials, "5", 10),
     "monotone-monomials": Family(textbook.monotone_monomials, "5", 13),

@@ -9,9 +9,11 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodF
 
 from optteach.model.result import Result
 from optteach.plots.style import BLUE, GREY, INK, Picture, label, picture, teacher_colour
-from optteach.teachers.statistics import summarise
+from optteach.teachers.simulation import Trial
 
 MARKERS = "osD^v<>"
+MOST_MARKED = 13
+"""The most sizes that get a tick each, and have their values written beside a curve."""
 
 
 class Point(NamedTuple):
@@ -68,23 +70,21 @@ def draw_histogram(axes: Axes, values: Iterable[float]) -> None:
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
 
 
-def samples(title: str, costs: Mapping[str, Sequence[float]], attempts: Mapping[str, int]) -> Picture:
-    """Each teacher's costs as dots, larger where they repeat, under their mean and its interval.
-
-    `attempts` says how many learners each teacher met, so that those who were not taught are counted on the picture.
-    """
-    with picture(7.2, 1.3 + 0.6 * len(costs)) as figure:
+def samples(title: str, trials: Mapping[str, Trial]) -> Picture:
+    """Each teacher's costs as dots, larger where they repeat, under their mean and its interval."""
+    with picture(7.2, 1.3 + 0.6 * len(trials)) as figure:
         axes, names = figure.add_subplot(), []
-        for y, (name, values) in enumerate(costs.items()):
-            summary, counts = summarise(values), Counter(values)
-            areas = [12 + 300 * count / len(values) for count in counts.values()]
+        for y, (name, trial) in enumerate(trials.items()):
+            summary, counts, attempts = trial.summary, Counter(trial.costs), len(trial.runs)
+            areas = [12 + 300 * count / summary.count for count in counts.values()]
             axes.scatter(list(counts), [y] * len(counts), areas, teacher_colour(name, y), alpha=0.4, lw=0)
             if summary.mean is not None:
-                axes.plot(summary.interval or [], [y] * len(summary.interval or []), color=INK, lw=1.5)
+                ends = [max(end, 0) for end in summary.interval or ()]  # that of a few learners can reach below 0
+                axes.plot(ends, [y] * len(ends), color=INK, lw=1.5)
                 axes.plot(summary.mean, y, "|", color=INK, ms=11, mew=1.5)
                 axes.annotate(str(summary), (summary.mean, y), (-5, 10), textcoords="offset points", size=9)
-            lost = attempts[name] - len(values)
-            names.append(label(name) + (f"\n({lost} of {attempts[name]} not taught)" if lost else ""))
+            lost = attempts - summary.count
+            names.append(label(name) + (f"\n({lost} of {attempts} not taught)" if lost else ""))
         _name_rows(axes, names)
         axes.margins(x=0.06)
         axes.set(xlabel="examples until the learner holds the target (mean and 95% interval)")
@@ -98,16 +98,16 @@ def curves(title: str, across: str, up: str, series: Mapping[str, Sequence[Point
     with picture(6.8, 4.2) as figure:
         axes, lines = figure.add_subplot(), []
         for i, (name, points) in enumerate(series.items()):
-            colour = teacher_colour(name, i)
+            colour = teacher_colour(name.partition(" (")[0], i)
             known = [(size, value) for size, value, _ in points if value is not None]
             lines += axes.plot([x for x, _ in known], [y for _, y in known], marker=MARKERS[i % 7], ms=5, color=colour)
             for size, _, span in points:
                 if span:
-                    axes.plot([size] * 2, span, color=colour, lw=1, marker="_")
-            if known and len(series) <= 2:
+                    axes.plot([size] * 2, [max(end, 0) for end in span], color=colour, lw=1, marker="_")
+            if len(series) <= 2 and len(known) <= MOST_MARKED:
                 for size, value in known:
                     place = {"xytext": (0, 7 if i == 0 else -14), "textcoords": "offset points", "ha": "center"}
-                    axes.annotate(f"{value:g}", (size, value), color=colour, size=9, **place)  # type: ignore[arg-type]
+                    axes.annotate(f"{round(value, 2):g}", (size, value), color=colour, size=9, **place)  # type: ignore[arg-type]
         sizes = sorted({point.size for points in series.values() for point in points})
         if log and min(values, default=0) > 0:
             axes.set(xscale="log", yscale="log")
@@ -119,7 +119,8 @@ def curves(title: str, across: str, up: str, series: Mapping[str, Sequence[Point
         else:
             axes.margins(y=0.1)
             axes.yaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10]))
-        axes.set_xticks(sizes, [f"{size:,g}" for size in sizes])
+        ticks = sizes[:: -(-len(sizes) // MOST_MARKED)]
+        axes.set_xticks(ticks, [f"{size:,g}" for size in ticks])
         axes.grid(axis="y")
         axes.set(title=title, xlabel=across, ylabel=up)
         axes.legend(lines, [label(name, 48) for name in series])

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from matplotlib import style
+from matplotlib import rc_context, style
 from matplotlib.figure import Figure
 
 from optteach.formats.output import whole_file
@@ -22,12 +22,7 @@ from optteach.model.errors import InputError
 GREEN, BLUE, ORANGE, RED, PURPLE, SKY = "#009E73", "#0072B2", "#E69F00", "#D55E00", "#CC79A7", "#56B4E9"
 INK, GREY, FAINT = "#222222", "#777777", "#DDDDDD"
 
-_TEACHER_COLOURS = {
-    "random": GREY,
-    "classical": PURPLE,
-    **dict.fromkeys(("non-adaptive", "2r-non-adaptive", "optimal-non-adaptive"), BLUE),
-    **dict.fromkeys(("adaptive", "2r-adaptive", "optimal-adaptive"), RED),
-}
+_TEACHER_COLOURS = {"random": GREY, "classical": PURPLE, "non-adaptive": BLUE, "adaptive": RED}
 _OTHER_COLOURS = GREEN, ORANGE, SKY, INK
 
 _SETTINGS = {
@@ -56,6 +51,11 @@ log = logging.getLogger("optteach")
 
 class Picture(Figure):
     """A matplotlib figure that shows in a notebook, and gives the same bytes for the same content."""
+
+    def savefig(self, *args: Any, **kwargs: Any) -> None:
+        """As for any figure, but with TrueType fonts: many venues reject the Type 3 fonts that are the default."""
+        with rc_context({"pdf.fonttype": 42, "ps.fonttype": 42}):
+            super().savefig(*args, **kwargs)
 
     def to_bytes(self, kind: str = "svg") -> bytes:
         """The picture as png, svg or pdf."""
@@ -91,8 +91,9 @@ def _styled() -> Any:
 
 
 def teacher_colour(name: str, position: int = 0) -> str:
-    """A teacher's colour in every picture. One of the user's own gets it by its position."""
-    return _TEACHER_COLOURS.get(name, _OTHER_COLOURS[position % len(_OTHER_COLOURS)])
+    """A teacher's colour in every picture, by how its name ends. Any other gets one by its position."""
+    known = (colour for ending, colour in _TEACHER_COLOURS.items() if name.endswith(ending))
+    return next(known, _OTHER_COLOURS[position % len(_OTHER_COLOURS)])
 
 
 def label(name: object, most: int = 32) -> str:

@@ -10,11 +10,10 @@ from dataclasses import dataclass, field
 
 from matplotlib.axes import Axes
 
-from optteach.families.two_rec import TwoRec
 from optteach.model.instance import Instance
 from optteach.model.names import Name
 from optteach.model.policy import Policy
-from optteach.plots.grids import LEGEND_INCHES, Board, add_key, canvas
+from optteach.plots.grids import LEGEND_INCHES, Board, canvas, has_grid
 from optteach.plots.style import BLUE, FAINT, GREEN, GREY, INK, Picture, label, picture
 
 MAX_DEPTH = 14
@@ -41,7 +40,7 @@ class _Branch:
 
 def tree(title: str, policy: Policy, instance: Instance | None = None) -> Picture:
     """The policy's tree. With its instance, replies that the examples have ruled out are dropped."""
-    board = Board(instance, 0.8, 1.8) if instance and isinstance(instance.cls, TwoRec) else None
+    board = Board(instance, 0.8, 1.8) if instance and has_grid(instance) else None
     root = _Grower(policy, instance).grow(MAX_PATHS_OF_GRIDS if board else MAX_PATHS)
     rows = _place(root, 0)
     branches = list(root.walk())
@@ -54,7 +53,7 @@ def tree(title: str, policy: Policy, instance: Instance | None = None) -> Pictur
         axes = canvas(figure)
         axes.text(0.2, 0.3, title, size=11)
         if root.waiting:
-            axes.text(0.2, 0.47, f"{len(root.waiting):,} more starts are not drawn", size=7, color=GREY)
+            axes.text(0.2, 0.47, f"{len(root.waiting):,} more starts are not drawn", size=8, color=GREY)
         for branch in branches:
             x, y = 0.2 + len(branch.shown) * across, 0.7 + branch.row * down
             if board:
@@ -67,9 +66,9 @@ def tree(title: str, policy: Policy, instance: Instance | None = None) -> Pictur
                 levels = [y + height / 2] * 2 + [y + height / 2 + (child.row - branch.row) * down] * 2
                 axes.plot([x + width + 0.04, fork, fork, x + across - 0.04], levels, color=GREY, lw=0.8)
             if branch.waiting:
-                axes.text(x, y + height + 0.12, f"+{len(branch.waiting):,} not drawn", size=7, color=GREY)
+                axes.text(x, y + height + 0.12, f"+{len(branch.waiting):,} not drawn", size=8, color=GREY)
         if board:
-            add_key(figure)
+            board.add_key(figure)
     return figure
 
 

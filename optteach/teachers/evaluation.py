@@ -19,6 +19,7 @@ from math import inf, lcm
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from optteach.model.budget import Budget, Stopped, TimeLimit, within
+from optteach.model.display import Displayed
 from optteach.model.errors import InputError
 from optteach.model.instance import Allowed, Instance, Start, as_instance
 from optteach.model.learners import Preference
@@ -45,7 +46,7 @@ class Step(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Evaluation:
+class Evaluation(Displayed):
     """What a teacher costs. With several starts, each cost is that of the start which is worst for it."""
 
     status: Verdict

@@ -14,6 +14,7 @@ from typing import Any, Literal, TypeAlias
 from optteach.families.catalogue import family_of
 from optteach.formats.csv_output import csv_text
 from optteach.model.budget import Budget, Progress, Stopped, TimeLimit, within
+from optteach.model.display import Displayed
 from optteach.model.errors import InputError, unknown_name
 from optteach.model.instance import Allowed, Instance, Start, as_instance
 from optteach.model.learners import Preference
@@ -89,7 +90,7 @@ class Trial:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Simulation:
+class Simulation(Displayed):
     """A trial for each teacher. If it was stopped, it holds the learners whom every teacher had met by then."""
 
     teachers: Mapping[str, Trial]

@@ -166,7 +166,7 @@ def _badness(found: Comparison) -> tuple[Fraction | float, int, int]:
 
 
 def _climb(record: _Record, limits: Limits, tries: int, rng: Random) -> None:
-    """Anneal towards a high ratio. Then wander among the games that keep it and are no larger, and simplify the last."""
+    """Anneal towards a high ratio. Then wander among the games no larger that keep it, and simplify the last."""
     best: Sketch | None = None
 
     def height(sketch: Sketch) -> float:

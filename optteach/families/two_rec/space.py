@@ -27,6 +27,8 @@ _RECTANGLE = re.compile(r"\s*(\d{1,9})\s*,\s*(\d{1,9})\s*-\s*(\d{1,9})\s*,\s*(\d
 class TwoRec(HypothesisSpace):
     """The class on a grid. Cell `r,c` is example number `r * cols + c`, and is labelled 1 inside a rectangle."""
 
+    binary = True
+
     def __init__(self, rows: int, cols: int) -> None:
         if min(rows, cols) < 1 or rows * cols > MAX_GRID_CELLS:
             raise InputError(f"a 2-Rec grid has 1 to {MAX_GRID_CELLS:,} cells, not {rows} x {cols}")
