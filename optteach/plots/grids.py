@@ -18,7 +18,7 @@ from optteach.teachers.evaluation import Step
 TARGET_TINT = "#D5EFE6"
 ACCEPTED_LOOK: dict[str, Any] = {"fill": False, "ec": GREEN, "ls": (0, (2, 1)), "lw": 1.2}
 MAX_FRAMES = 18
-STRIP_INCHES = 9.0
+STRIP_INCHES = 7.6
 LEGEND_INCHES = 7.6
 
 

@@ -14,8 +14,8 @@ from optteach.model.hypotheses import HypothesisClass
 from optteach.model.instance import Instance
 from optteach.plots.charts import Point, curves
 from optteach.plots.figures import plot
-from optteach.report.growth import at_most, best_order
-from optteach.report.page import Block, Download, Image, Table
+from optteach.report.growth import at_most, beside, best_order
+from optteach.report.page import Block, Claim, Download, Image, Table
 from optteach.report.plan import Plan, claim, optimum
 from optteach.sets.teaching import teaching_set
 from optteach.teachers.catalogue import teacher
@@ -24,6 +24,8 @@ from optteach.teachers.passive import passive_learning
 
 CLASS_SHAPE = 12, 6
 """Hypotheses and examples of the random classes on which the proposition is tried."""
+MOST_CLASSES = 2000
+"""Few random local learners gain. Until one does the trial could not have failed, so it goes on, up to this many."""
 
 
 def thresholds(plan: Plan, budget: Budget) -> Iterator[Block]:
@@ -100,7 +102,7 @@ def teaching_dimension(plan: Plan, budget: Budget) -> Iterator[Block]:
     yield claim(
         "The teaching dimension of 2-Rec is O(n²).",
         f"It is at least {min(size / n**2 for n, size in zip(sizes, lower, strict=True)):.2f} n² and at most n² from "
-        f"n = {sizes[0]} to {sizes[-1]}. The best fit is {best_order(sizes, lower)}.",
+        f"n = {sizes[0]} to {sizes[-1]}. {beside(best_order(sizes, lower), 'n²')}",
         at_most(best_order(sizes, lower), "n²"),
     )
     headings = ["n", "hypotheses", "teaching dimension", "teaching set of the corner cell", "n²"]
@@ -113,7 +115,7 @@ def proposition(plan: Plan, budget: Budget) -> Iterator[Block]:
     hypotheses, examples = CLASS_SHAPE
     gaps: dict[str, list[int]] = {"classical": [], "global": [], "local": []}
     covers = dict.fromkeys(gaps, 0)
-    for _ in range(plan.random_classes):
+    while (count := len(gaps["local"])) < (plan.random_classes if any(gaps["local"]) else MOST_CLASSES):
         cls = HypothesisClass(
             [[w >> j & 1 for j in range(examples)] for w in rng.sample(range(2**examples), hypotheses)]
         )
@@ -128,17 +130,19 @@ def proposition(plan: Plan, budget: Budget) -> Iterator[Block]:
     gains = {kind: sum(map(bool, values)) for kind, values in gaps.items()}
     for kind, values in gaps.items():
         rows.append((kind, len(values), gains[kind], max(values), None if kind == "local" else covers[kind]))
-    count = plan.random_classes
     yield (
         f"Both games are solved by search, with no use of the proposition, on {count} random classes of {hypotheses} "
         f"hypotheses and {examples} examples. Each class is tried with a constant σ, a random global one and a random "
-        "local one."
+        "local one. Classes are drawn until some local learner gains."
     )
-    yield claim(
+    refuted = gains["classical"] or gains["global"]
+    yield Claim(
         "Only a learner whose preference depends on its current hypothesis can gain from adaptivity.",
         f"Adaptivity saved an example in {gains['classical']} games with a classical learner, {gains['global']} with a "
-        f"global one and {gains['local']} with a local one, of {count} each.",
-        gains["classical"] == gains["global"] == 0,
+        f"global one and {gains['local']} with a local one, of {count} each."
+        + " As no learner gained at all, these games do not test the claim."
+        * (not any(gains.values())),
+        "did not hold" if refuted else "held" if gains["local"] else "not reproduced",
     )
     yield claim(
         "For a classical or global learner, optimal teaching is a set cover.",

@@ -6,7 +6,7 @@ from statistics import fmean
 from optteach.families.two_rec import two_rec
 from optteach.model.budget import Budget
 from optteach.plots.figures import plot
-from optteach.report.growth import at_most, best_order
+from optteach.report.growth import at_most, beside, best_order
 from optteach.report.optimality import SOLVERS, distance, pairs
 from optteach.report.page import Block, Claim, Download, Image, Table
 from optteach.report.plan import Plan, claim
@@ -14,6 +14,10 @@ from optteach.teachers.catalogue import POSTER
 from optteach.teachers.simulation import records, simulate
 
 CLAIMED = {"classical": "n²", "2r-non-adaptive": "n²", "2r-adaptive": "log n"}
+WHY_LOWER = {
+    "2r-non-adaptive": "The bound is reached where the spare rectangle fills the grid, as in the gap instances; most drawn "
+    "starts have a small rectangle, or two that can be merged. "
+}
 
 
 def simulated_learners(plan: Plan, budget: Budget) -> Iterator[Block]:
@@ -35,7 +39,7 @@ def simulated_learners(plan: Plan, budget: Budget) -> Iterator[Block]:
         yield claim(
             f"The {name} teacher needs O({claimed}) examples.",
             f"The mean goes from {means[name][0]:.1f} at n = {sizes[0]} to {means[name][-1]:.1f} at n = {sizes[-1]}. "
-            f"The best fit is {order}. Learners left untaught: {untaught[name]}.",
+            f"{beside(order, claimed)} {WHY_LOWER.get(name, '') * (not at_most(claimed, order))}Learners left untaught: {untaught[name]}.",
             at_most(order, claimed) and not untaught[name],
         )
     ordered = sum(a < b < min(rest) for *rest, b, a in zip(*means.values(), strict=True))

@@ -31,3 +31,10 @@ def best_order(sizes: Sequence[int], costs: Sequence[float]) -> str:
 def at_most(order: str, claimed: str) -> bool:
     """Whether one order grows no faster than another."""
     return list(ORDERS).index(order) <= list(ORDERS).index(claimed)
+
+
+def beside(order: str, claimed: str) -> str:
+    """The best fit in words, with the reason why a slower one agrees with the claim."""
+    if order == claimed or not at_most(order, claimed):
+        return f"The best fit is {order}."
+    return f"The best fit is {order}, which is within the claim, since O({claimed}) bounds growth from above only."

@@ -21,6 +21,9 @@ class Plan:
     gap_grids: Sequence[int]
     gap_rows: Sequence[int]
     """The widths of the gap instances with one row."""
+    solved_lattices: Sequence[int]
+    certified_lattices: Sequence[int]
+    walked_lattices: Sequence[int]
     simulated_grids: Sequence[int]
     samples: Mapping[int, int | None]
     """For each grid, on how many pairs the teachers are set against the optimum; None for all."""
@@ -32,6 +35,9 @@ FULL = Plan(
     random_classes=200,
     gap_grids=range(3, 9),
     gap_rows=(6, 10, 18),
+    solved_lattices=(4, 5, 6),
+    certified_lattices=(4, 5),
+    walked_lattices=range(4, 10),
     simulated_grids=range(4, 17),
     samples={3: None, 4: 400, 5: 100},
 )
@@ -42,6 +48,9 @@ QUICK = replace(
     random_classes=20,
     gap_grids=(3, 4, 5),
     gap_rows=(6,),
+    solved_lattices=(4, 5),
+    certified_lattices=(4,),
+    walked_lattices=(4, 5, 6),
     simulated_grids=(4, 6, 8),
     samples={3: 20, 4: 10},
 )

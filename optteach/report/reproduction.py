@@ -9,7 +9,7 @@ from pathlib import Path
 from optteach.formats.output import check_writable, whole_file
 from optteach.model.budget import Budget, Progress, Stopped, TimeLimit, within
 from optteach.model.errors import InputError
-from optteach.report import exact, experiments, growth
+from optteach.report import exact, experiments, growth, lattice
 from optteach.report.page import Block, Download, Section, Table, render
 from optteach.report.plan import FULL, QUICK, Plan
 from optteach.teachers.simulation import MAX_LEARNERS, whole
@@ -21,6 +21,7 @@ SECTIONS: Mapping[str, Callable[[Plan, Budget], Iterator[Block]]] = {
     "The teaching dimension of 2-Rec": exact.teaching_dimension,
     "When adaptivity can help": exact.proposition,
     "The exponential gap": exact.exponential_gap,
+    "Lattice": lattice.lattice_gap,
     "Simulated learners": experiments.simulated_learners,
     "Distance from the optimum": experiments.distance_from_optimum,
     "Human learners": experiments.human_learners,

@@ -14,7 +14,6 @@ from optteach.model.instance import Instance
 from optteach.model.names import Name
 from optteach.model.result import AdaptiveResult, Result, SequenceResult
 from optteach.model.rivals import rivals as rivals
-from optteach.model.rivals import routes
 from optteach.model.teachers import Memoryless as Memoryless
 from optteach.model.teachers import NonAdaptive as NonAdaptive
 from optteach.model.teachers import Prepared as Prepared
@@ -33,15 +32,8 @@ def greedy_set(instance: Instance) -> frozenset[Name]:
 
 @Prepared
 def greedy_cover(instance: Instance) -> list[Name]:
-    """Greedy set cover as a sequence.
-
-    A learner moves only when shown something, so an empty cover takes one example that leaves its shield standing. If
-    there is no such example, the sequence covers the target's own rivals.
-    """
-    if order := greedy_order(instance):
-        return order
-    harmless = next((route.usable for route in routes(instance) if route.usable and not route.rivals.any()), 0)
-    return list(instance.examples_in(harmless)[:1]) or greedy_order(instance.replace(accept=None))
+    """Greedy set cover as a sequence. A learner moves only when shown something, so it is not empty."""
+    return greedy_order(instance, lasting=True) or list(instance.examples_in(instance.allowed_mask())[:1])
 
 
 @Memoryless
