@@ -112,7 +112,9 @@ def _teaching_set(result: TeachingSet) -> Picture:
     cls, shown = instance.cls.listed(), instance.mask(examples)
     differs = cls.differences(target)
     survivors = ~differs[:, list(map(cls.column, examples))].any(axis=1)
-    followed = (route for route in routes(instance) if not shown & ~route.usable and not survivors[route.rivals].any())
+    followed = (
+        route for route in routes(instance) if not shown & ~route.usable and not (survivors & route.rivals).any()
+    )
     rivals = next(followed).rivals.copy()
     rows = [("at first", int(rivals.sum()))]
     for example in examples:

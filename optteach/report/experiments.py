@@ -15,8 +15,8 @@ from optteach.teachers.simulation import records, simulate
 
 CLAIMED = {"classical": "n²", "2r-non-adaptive": "n²", "2r-adaptive": "log n"}
 WHY_LOWER = {
-    "2r-non-adaptive": "The bound is reached where the spare rectangle fills the grid, as in the gap instances; most drawn "
-    "starts have a small rectangle, or two that can be merged. "
+    "2r-non-adaptive": "The bound is reached where the spare rectangle fills the grid, as in the gap instances. Most "
+    "drawn starts have a small rectangle, or two that can be merged. "
 }
 
 
@@ -36,10 +36,11 @@ def simulated_learners(plan: Plan, budget: Budget) -> Iterator[Block]:
     )
     for name, claimed in CLAIMED.items():
         order = best_order(sizes, means[name])
+        why = "" if at_most(claimed, order) else WHY_LOWER.get(name, "")
         yield claim(
             f"The {name} teacher needs O({claimed}) examples.",
             f"The mean goes from {means[name][0]:.1f} at n = {sizes[0]} to {means[name][-1]:.1f} at n = {sizes[-1]}. "
-            f"{beside(order, claimed)} {WHY_LOWER.get(name, '') * (not at_most(claimed, order))}Learners left untaught: {untaught[name]}.",
+            f"{beside(order, claimed)} {why}Learners left untaught: {untaught[name]}.",
             at_most(order, claimed) and not untaught[name],
         )
     ordered = sum(a < b < min(rest) for *rest, b, a in zip(*means.values(), strict=True))

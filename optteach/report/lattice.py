@@ -40,8 +40,8 @@ def lattice_gap(plan: Plan, budget: Budget) -> Iterator[Block]:
     yield claim(
         "Adaptivity also saves examples on Lattice.",
         f"It does on {gains} of these {len(optima)} grids. On {last} × {last} the optimal teachers need "
-        f"{optima[last][0]} and {optima[last][1]}. The saving is modest here: a sequence can steer the learner with two "
-        "examples for each step.",
+        f"{optima[last][0]} and {optima[last][1]}. The saving is modest here: a sequence can steer the learner with "
+        "two examples for each step.",
         gains == len(optima),
     )
     yield Table(

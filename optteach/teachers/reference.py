@@ -58,7 +58,7 @@ def greedy(instance: Instance, current: Name, shown: tuple[Name, ...]) -> Name |
         scores = (1 + survives[unaccepted].sum(axis=0)) * np.array(goes_on)
     idle = survives.all(axis=0) & (scores > 0)
     repeats = np.array([mask >> x & 1 for x in columns], np.bool_)  # a learner that reads `shown` may heed a new one
-    return cls.examples[columns[np.lexsort((scores, idle & repeats, idle))[0]]]
+    return cls.examples[columns[int(np.lexsort((scores, idle & repeats, idle))[0])]]
 
 
 def _gives_order(learner: Learner) -> bool:

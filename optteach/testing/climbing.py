@@ -53,13 +53,13 @@ def _simplifications(sketch: Sketch) -> Iterator[Sketch]:
         yield _with_rows(sketch, [k for k in range(size) if k != i])
     for j in range(width):
         yield _merged(_with_columns(sketch, [k for k in range(width) if k != j]))
-    for i in np.flatnonzero(sketch.roles == Role.ACCEPTED):
+    for i in np.flatnonzero(sketch.roles == Role.ACCEPTED).tolist():
         yield _set(sketch, "roles", i, Role.OTHER)
-    for j in np.flatnonzero(sketch.forbidden):
+    for j in np.flatnonzero(sketch.forbidden).tolist():
         yield _set(sketch, "forbidden", j, 0)
-    for i in np.flatnonzero(sketch.moods) if sketch.kind in UNSTABLE else ():
+    for i in np.flatnonzero(sketch.moods).tolist() if sketch.kind in UNSTABLE else ():
         yield _set(sketch, "moods", i, 0)
-    for i in np.flatnonzero(sketch.sigma.any(axis=1)) if _has_matrix(sketch) else ():
+    for i in np.flatnonzero(sketch.sigma.any(axis=1)).tolist() if _has_matrix(sketch) else ():
         yield _set(sketch, "sigma", i, 0)
         yield from (_set(sketch, "sigma", (i, k), sketch.sigma[i, k] - 1) for k in np.flatnonzero(sketch.sigma[i]))
 
@@ -137,7 +137,7 @@ def _merged(sketch: Sketch) -> Sketch:
 
 def _fits(sketch: Sketch, limits: Limits) -> bool:
     (size, width), roles = sketch.rows.shape, sketch.roles.tolist()
-    return (
+    return bool(
         limits.fewest_hypotheses <= size <= limits.max_hypotheses
         and limits.min_examples <= width <= limits.max_examples
         and len({row.tobytes() for row in sketch.rows}) == size

@@ -235,6 +235,7 @@ def _draw(record: _Record, strategy: Any, tries: int, seed: int) -> None:
 
     try:
         run(None)
-        run(record.worst and record.worst.ratio)
+        if record.worst:
+            run(record.worst.ratio)
     except _Escape as escape:
         raise escape.args[0] from None

@@ -1,5 +1,7 @@
 import pickle
+import re
 from collections import Counter
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -7,6 +9,7 @@ import pytest
 import optteach as ot
 from optteach.families.two_rec import TwoRec, two_rec
 from optteach.jit.masks import from_array
+from optteach.model import budget
 from optteach.model.bits import mask_of, members
 
 
@@ -94,3 +97,29 @@ def test_a_whole_row_of_the_preference(shape):
     cls, rng = TwoRec(*shape), Random(0)
     for current in (cls.draw(rng) for _ in range(25)):
         assert cls.sigma_row(current).tolist() == [cls.sigma(current, h) for h in cls.listed().hypotheses]
+
+
+def test_rivals_that_are_no_neighbours_are_found():
+    cls, rng, far = TwoRec(3, 4), Random(1), 0
+    for _ in range(300):
+        target, shown = cls.draw(rng), rng.getrandbits(12) | rng.getrandbits(12)
+        rivals, offered = set(cls.listed().version_space(target, shown)) - {target}, set(cls.rivals(target, shown))
+        assert offered <= rivals
+        assert bool(offered) == bool(rivals)
+        far += bool(offered - set(cls._neighbours(target)))
+    assert far > 5
+
+
+def test_listing_stops_with_the_budget(monkeypatch):
+    monkeypatch.setattr(budget, "SHORT_LOOP", -1)
+    cls = TwoRec(4, 4)
+    with budget.on_budget(ot.Budget(0)), pytest.raises(ot.Stopped):
+        cls.listed()
+    assert cls.listed().size == 1050
+
+
+def test_no_code_outside_the_family_tests_for_it():
+    package = Path(ot.__file__).parent
+    outside = [path for path in package.rglob("*.py") if "two_rec" not in path.parts]
+    test = re.compile(r"isinstance\([^)]*TwoRec|\bis (not )?TwoRec")
+    assert [str(path.relative_to(package)) for path in outside if test.search(path.read_text("utf-8"))] == []

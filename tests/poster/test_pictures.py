@@ -1,3 +1,4 @@
+import io
 import logging
 from xml.etree import ElementTree
 
@@ -34,8 +35,8 @@ def texts(result):
     ("solve", "seen"),
     [
         (ot.adaptive_policy, {*NAMES[:2], "bell\\x07", "show </text>", "show $a$", "done"}),
-        (ot.nonadaptive_sequence, {NAMES[0], "_ünï (target)", "</text> = 1", "]]> = 0"}),
-        (lambda game: ot.teaching_set(game.cls, game.target), {"Teaching set of _ünï: 3 examples", "$a$ = 0"}),
+        (ot.nonadaptive_sequence, {NAMES[0], "_ünï (target)", "</text> = yes", "]]> = no"}),
+        (lambda game: ot.teaching_set(game.cls, game.target), {"Teaching set of _ünï: 3 examples", "$a$ = no"}),
         (ot.gap, {"<b>&, adaptive", "2", "3"}),
         (lambda game: ot.dimension(game, "td"), {"Measures of <b>&", "td"}),
         (lambda game: ot.simulate(game, {NAMES[1]: EXAMPLES}), {NAMES[1], "Simulated learners on <b>&"}),
@@ -129,3 +130,56 @@ def test_refusals(tmp_path):
     with pytest.raises(ot.InputError, match="plot takes"):
         ot.plot([])
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_pdf_has_no_type_3_font():
+    figure, own = ot.plot(ot.gap(ODD)), io.BytesIO()
+    figure.savefig(own, format="pdf")
+    for content in (figure.to_bytes("pdf"), own.getvalue()):
+        assert b"/Type3" not in content
+        assert b"/FontFile2" in content
+
+
+def points(figure):
+    return [line.get_xydata().tolist() for line in figure.axes[0].lines]
+
+
+def own_family(n):
+    """The empty set among singletons, from the first of them."""
+    return ot.Instance([[int(i == j) for j in range(n)] for i in range(n + 1)], start=0, target=n)
+
+
+def test_a_family_of_the_user_gives_curves():
+    gaps = {n: ot.gap(own_family(n)) for n in (4, 2, 3)}
+    assert points(ot.plot(list(gaps.values()))) == [[[2, 2], [3, 3], [4, 4]]] * 2
+    assert "examples in the class" in texts(list(gaps.values()))
+    figure = ot.plot({10 * n: gap.adaptive for n, gap in gaps.items()}, across="hours")
+    assert (points(figure), figure.axes[0].get_xlabel()) == ([[[20, 2], [30, 3], [40, 4]]], "hours")
+    measures = {n: [ot.dimension(own_family(n).cls, name) for name in ("td", "vcd")] for n in (2, 3)}
+    assert points(ot.plot(measures)) == [[[2, 2], [3, 3]], [[2, 1], [3, 1]]]
+    assert "examples in the class" in texts([ot.simulate(own_family(n), learners=3) for n in (2, 3)])
+    assert "n, in powerset:n" in texts([ot.dimension(ot.load(f"powerset:{n}"), "td") for n in (2, 3)])
+
+
+def test_unrelated_classes_give_bars_under_their_names():
+    assert {"small, adaptive", "odd, adaptive"} <= set(texts({"small": ot.gap(own_family(2)), "odd": ot.gap(ODD)}))
+    assert {"3 × 2 table, adaptive", "<b>&, adaptive"} <= set(texts([ot.gap(own_family(2)), ot.gap(ODD)]))
+
+
+def test_lattice_is_drawn_on_its_grid():
+    instance = ot.load("lattice:4")
+    for result in (ot.adaptive_policy(instance), ot.nonadaptive_sequence(instance), ot.simulate(instance, learners=1)):
+        seen = texts(result)
+        assert {"example outside", "learner's hypothesis"} <= set(seen)
+        assert "example inside" not in seen
+    assert {"accepted", "not allowed"} <= set(texts(instance.replace(accept=["2,1"], allowed=["1,1"])))
+
+
+def test_the_wider_model_is_drawn():
+    assert "bell\\x07 (accepted)" in texts(ot.evaluate(EXAMPLES, ODD, start=NAMES[2], accept=[NAMES[2]]))
+    shielded = ot.teaching_set(["00", "10", "01", "11"], 0, [1, 1, 1, 0], accept=[3])
+    assert [bar.get_width() for bar in ot.plot(shielded).axes[0].patches] == [0]
+    lost = [ot.gap(own_family(n).replace(allowed=[0, 1])) for n in (2, 3)]
+    assert "adaptive (impossible at 3)" in texts(lost)
+    assert "impossible" in texts(lost[1])
+    assert texts(lost[1].adaptive) == ["No teacher to draw. Cost: impossible"]

@@ -14,7 +14,7 @@ from optteach.families.two_rec import FAMILY
 from optteach.model.budget import Budget, Stopped
 from optteach.plots.charts import message
 from optteach.report import exact, experiments, reproduction
-from optteach.report.growth import at_most, best_order
+from optteach.report.growth import at_most, beside, best_order
 from optteach.report.page import Claim, Download, Image, Section, Table, render
 from optteach.report.plan import QUICK
 from optteach.teachers import Prepared
@@ -49,7 +49,7 @@ def made(tmp_path_factory):
 
 def test_every_computed_claim_holds_and_the_human_one_is_not_reproduced(made):
     assert made[1].exit_code == 0
-    assert [claim["verdict"] for claim in json.loads(made[1].stdout)["claims"]] == ["held"] * 12 + ["not reproduced"]
+    assert [claim["verdict"] for claim in json.loads(made[1].stdout)["claims"]] == ["held"] * 13 + ["not reproduced"]
     assert "human results are not reproduced by simulation" in (made[0] / "report.html").read_text("utf-8")
 
 
@@ -57,7 +57,7 @@ def test_the_page_needs_no_other_file_and_holds_them_all(made):
     tags = Page((made[0] / "report.html").read_text("utf-8")).tags
     addresses = [value for _, attributes in tags for key, value in attributes.items() if key in ("src", "href")]
     assert all(address.startswith(("data:", "#")) for address in addresses)
-    assert [tag for tag, _ in tags if tag in ("img", "script", "link")] == ["img"] * 5
+    assert [tag for tag, _ in tags if tag in ("img", "script", "link")] == ["img"] * 7
     inside = {link["download"]: b64decode(link["href"].split(",")[1]) for _, link in tags if "download" in link}
     assert inside == {path.name: path.read_bytes() for path in made[0].iterdir() if path.suffix != ".html"}
 
@@ -133,3 +133,22 @@ def test_text_on_the_page_stays_text():
 def test_orders_of_growth(cost, order):
     assert best_order(range(4, 17), [cost(n) for n in range(4, 17)]) == order
     assert at_most(order, "n") == (order != "n²")
+
+
+def test_the_proposition_holds_only_if_some_local_learner_gains(monkeypatch):
+    plan = replace(QUICK, random_classes=1)
+    blocks = list(exact.proposition(plan, Budget()))
+    assert verdicts(blocks) == ["held", "held"]
+    assert blocks[-1].rows[-1][2] == 1 < blocks[-1].rows[-1][1]
+    monkeypatch.setattr(exact, "MOST_CLASSES", 1)
+    assert verdicts(exact.proposition(plan, Budget())) == ["not reproduced", "held"]
+
+
+def test_a_fit_below_the_claim_is_explained():
+    assert "bounds growth from above only" in beside("log n", "n²")
+    assert [beside(order, "n²") for order in ("n²", "n³")] == ["The best fit is n².", "The best fit is n³."]
+
+
+def test_the_lattice_table_has_the_known_values_and_a_certificate(made):
+    assert (made[0] / "lattice.csv").read_text("utf-8").splitlines()[1:3] == ["4 × 4,3,4,3,4", "5 × 5,6,8,6,8"]
+    assert ot.verify(made[0] / "lattice-certificate.json").statements

@@ -107,3 +107,13 @@ def test_ctrl_c_gives_the_runs_so_far():
     first, second = json.loads(simulate("powerset:1 powerset:2 --teacher mine.py:first --json", 3).stdout)
     assert (first["stopped"], first["learners"], second["learners"]) == ("interrupted", 4, 0)
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+def test_only_and_accept():
+    words = "singletons:3 --target empty --only positive --accept 1 --learners 5"
+    answer = json.loads(simulate(f"{words} --json").stdout)
+    assert (answer["allowed"], answer["accept"]) == ("positive", ["1"])
+    assert {trial["ran_out"] for trial in answer["teachers"].values()} == {5}
+    printed = simulate(f"{words} --baselines").stdout
+    assert "Allowed: positive examples only.\nAccepted: 1." in printed
+    assert "a solved teacher shows nothing" in printed

@@ -1,9 +1,12 @@
+import math
 import signal
 from collections import Counter
 from fractions import Fraction
 from random import Random
 
 import pytest
+from brute import game as brute
+from games import COMBINATIONS, games
 
 import optteach as ot
 from optteach.families.two_rec import two_rec
@@ -194,3 +197,36 @@ def test_the_quantiles_are_those_of_the_tables(freedom, t):
 def test_summaries():
     assert summarise([1, 2, 3]).interval == pytest.approx((2 - 2.4841, 2 + 2.4841), abs=0.001)
     assert [str(summarise(values)) for values in ([], [4], [4, 4])] == ["none", "4.0", "4.0 ± 0.0"]
+
+
+@pytest.mark.parametrize(("kind", "limit", "accept"), COMBINATIONS)
+def test_runs_follow_the_rules_of_the_wider_model(kind, limit, accept):
+    teachers = ["random", "classical", "greedy-cover", "greedy", "optimal-adaptive"]
+    for rules, instance in games("simulate", 4, kind, limit, accept, most_rows=6, most_examples=4):
+        for name, trial in ot.simulate(instance, teachers, learners=4, max_steps=40).teachers.items():
+            for run in trial.runs:
+                held, space = run.start, rules.everyone
+                for example, reply in run.path:
+                    assert held not in rules.accepted
+                    assert example in rules.examples
+                    space = rules.keep(space, example)
+                    assert reply in rules.favourites(held, space)
+                    held = reply
+                assert (run.outcome == "taught") == (held in rules.accepted)
+                if name == "optimal-adaptive":
+                    best = brute.adaptive(rules, run.start)
+                    assert len(run.path) <= best
+                    assert (run.outcome == "taught") == (best < math.inf)
+                elif rules.space_after(rules.examples) <= rules.accepted:
+                    assert run.outcome == "taught"
+
+
+def test_a_drawn_start_is_not_accepted():
+    runs = ot.simulate(ot.load("powerset:2"), "random", target="00", accept=["01", "10"]).teachers["random"].runs
+    assert {run.start for run in runs} == {"11"}
+
+
+def test_the_two_rec_teachers_step_aside_for_a_restriction():
+    assert list(ot.simulate(two_rec(3), allowed="negative", learners=2).teachers)[2:] == ["greedy-cover", "greedy"]
+    with pytest.raises(ot.InputError, match="2r-adaptive cannot keep to the allowed examples"):
+        ot.simulate(two_rec(3), "2r-adaptive", allowed="negative")

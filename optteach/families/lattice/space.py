@@ -31,7 +31,8 @@ class Lattice(HypothesisClass):
     def ranks(self, current: int) -> Ranks:
         """The learner's preference: the nearer node, and then the larger `i + j`, which is always below `2 * side`."""
         i, j = self._places
-        return self.distances(current) * 2 * self.side + (2 * (self.side - 1) - i - j)
+        ranks: Ranks = self.distances(current) * 2 * self.side + (2 * (self.side - 1) - i - j)
+        return ranks
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Lattice, (self.side,)
