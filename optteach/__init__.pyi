@@ -30,14 +30,25 @@ from .model.result import Gap as Gap
 from .model.result import Result as Result
 from .model.result import SequenceResult as SequenceResult
 from .model.result import TeachingSet as TeachingSet
+from .model.teachers import NonAdaptive as NonAdaptive
 from .panels.panel import panel as panel
+from .panels.result import Panel as Panel
 from .plots.figures import plot as plot
+from .rules.family import Rules as Rules
 from .sets.export import export as export
 from .sets.teaching import is_teaching_set as is_teaching_set
 from .sets.teaching import teaching_set as teaching_set
+from .teachers.evaluation import Evaluation as Evaluation
 from .teachers.evaluation import evaluate as evaluate
-from .teachers.protocol import NonAdaptive as NonAdaptive
+from .teachers.simulation import Simulation as Simulation
 from .teachers.simulation import simulate as simulate
+from .theorems.claims import ByAdversary as ByAdversary
+from .theorems.claims import ByLandmarks as ByLandmarks
+from .theorems.claims import ByPolicy as ByPolicy
+from .theorems.claims import BySequence as BySequence
 from .theorems.proving import prove as prove
+from .theorems.theorem import Bound as Bound
+from .theorems.theorem import Counterexample as Counterexample
+from .theorems.theorem import Theorem as Theorem
 
 __version__: str

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from optteach.dimensions.executors import spreading
 from optteach.game.engines import uses_covers
-from optteach.game.gap import largest, most_rounds
+from optteach.game.gap import largest, most_rounds, rank
 from optteach.model.budget import Budget, Progress
 from optteach.model.instance import Instance
 from optteach.model.result import GameDimension, Gap
@@ -24,12 +24,12 @@ def game_dimension(
     executor: Executor | None,
     progress: Progress | None,
 ) -> Gap | GameDimension:
-    """The instance's own target and start play no part.
+    """The instance's own target plays no part. Its starts are those that the measure ranges over.
 
     Without an executor the targets share one thread. Most of their games are so quick that the time goes to Python,
     where threads do not help.
     """
-    instance = instance.replace(target=None, start=None)
+    instance = instance.replace(target=None)
     uses_covers(instance, engine, "adaptive" if measure == "adaptive" else "non-adaptive")
     hypotheses = instance.cls.listed().hypotheses
     if executor is None:
@@ -42,10 +42,11 @@ def game_dimension(
             if progress:
                 progress(done, len(hypotheses))
     results = [parts[first] for first in sorted(parts)] or [task(np.arange(1))]
-    best = max(results, key=lambda result: result.lower or 0)
+    best = max(results, key=rank)
     stopped = next((result.stopped for result in results if result.stopped), None)
     if done < len(hypotheses):
         stopped = time_limit.stopped or "cancelled"
+    stopped = None if best.lower is None else stopped
     return replace(best, upper=most_rounds(instance) if stopped else best.upper, stopped=stopped, instance=instance)
 
 

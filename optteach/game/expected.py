@@ -1,259 +1,187 @@
 """The adaptive teacher with the lowest expected cost, when ties are broken uniformly at random.
 
-A state is a hypothesis and a version space. Each has a value that never exceeds its optimum: 1 at first, and then the
-best that an example gives on its successors' values. The search opens only the states that the currently best examples
-lead to (AO*); once those lead to no unopened state, the values are those of a real policy, and so optimal.
-
-An example that removes nothing is a fresh draw in the same version space. The states that such repeats connect are
-valued together, by policy iteration in exact fractions.
+The search runs in floating point (`states/expected.py`). Its answer is then confirmed in fractions, on a smaller problem
+that has only the actions within a tolerance of the best. Each state there may also give up, for a price below that of
+every action left out, and a tip ends the game for its bound. No teacher does better than the optimum of that problem.
+So if its optimal policy never gives up and meets no tip, that is a real teacher, and optimal. Otherwise the search goes
+on from where it did, with a wider tolerance.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+import math
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import cache
-from heapq import heapreplace
-from math import lcm
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from optteach.game.markov import expected_steps
+from optteach.game.markov import least_expected_steps
 from optteach.game.policies import shared_policy
-from optteach.game.proposition import cover_policy, cover_sequence
-from optteach.game.recursion import Recursive, unrolled
-from optteach.game.search import Search
-from optteach.game.worst_case import worst_case_policy
-from optteach.model.bits import members, to_mask
-from optteach.model.budget import Budget, Stopped
+from optteach.game.states import expected
+from optteach.game.states.graph import StateGraph
+from optteach.game.states.tables import NO_CHOICE, TIP
+from optteach.jit.masks import from_array, to_array
+from optteach.model.budget import Budget
 from optteach.model.game import Game
-from optteach.model.hypotheses import HypothesisClass
-from optteach.model.instance import Instance
 from optteach.model.names import Name
 from optteach.model.policy import Node, Policy
-from optteach.model.result import AdaptiveResult, Number
 
-MAX_REPLIES = 15_000_000
-PATIENCE = 20_000
-"""The replies after which a policy is made ready, in case the search is stopped."""
+TOLERANCE = 1e-8
+GIVE_UP = -1
 
-
-@dataclass(eq=False, slots=True)
-class State:
-    hypothesis: Name
-    shown: int
-    value: Fraction = Fraction(1)
-    changes: int = 0
-    """How often the value has risen."""
-    solved: bool = False
-    exits: list[tuple[float, Fraction, int, "Draw"]] = field(default_factory=list)
-    """Once the state is opened, a heap of the examples that shrink the version space, by their last known cost."""
-    repeat: "Draw | None" = None
-    choice: "Draw | None" = None
-    visited: int = 0
-
-    def best_exit(self) -> tuple[Fraction, "Draw"]:
-        """Costs only rise, so the cheapest entry is the best as soon as it is up to date."""
-        while True:
-            _, known, example, draw = self.exits[0]
-            if (cost := draw.cost()) is known:
-                return cost, draw
-            heapreplace(self.exits, (float(cost), cost, example, draw))
+Successors: TypeAlias = list[int | None]
+"""A state for each reply, and None for one that is accepted. A state `~s` stands for giving up in `s`."""
 
 
-class Draw:
-    """The learner's favourites in one version space. All examples and states that lead to the same ones share it."""
+class Confirmed(NamedTuple):
+    """The optimum of the smaller problem: a value for each state, and an action for each that is no tip."""
 
-    __slots__ = ("_changes", "_cost", "replies", "states")
-
-    def __init__(self, replies: Sequence[Name], states: list[State]) -> None:
-        self.replies = replies
-        self.states = states
-        """Where the replies other than the target lead."""
-        self._changes, self._cost = -1, Fraction(1)
-
-    def cost(self) -> Fraction:
-        if (changes := sum([state.changes for state in self.states])) != self._changes:
-            self._changes, self._cost = changes, self.cost_with([state.value for state in self.states])
-        return self._cost
-
-    def cost_with(self, values: list[Fraction]) -> Fraction:
-        """One round, plus the mean of the values, in which the target counts 0."""
-        unit = lcm(*[value.denominator for value in values])
-        total = sum([value.numerator * (unit // value.denominator) for value in values])
-        return Fraction(total + unit * len(self.replies), unit * len(self.replies))
+    values: dict[int, Fraction]
+    actions: dict[int, int]
 
 
-class ExpectedSearch:
-    def __init__(self, game: Game, starts: Sequence[Name], budget: Budget) -> None:
-        self.game, self.budget = game, budget
-        self.states: dict[tuple[Name, int], State] = {}
-        self.replies = self.passes = 0
-        self.closure = cache(self._closure)
-        self._alike: dict[int, State] = {}
-        self._draw = cache(self._new_draw)
-        self.roots = {h: None if h == game.target else self._state(h, self.closure(0)) for h in starts}
+class ExpectedSearch(StateGraph):
+    """The search from some starts. It can be resumed."""
 
-    def run(self, replies: int = MAX_REPLIES) -> bool:
-        """Search until every start is solved (True), or this many replies are stored."""
-        for root in self.roots.values():
-            while root and not root.solved:
-                if self.replies > replies:
-                    return False
-                self.passes += 1
-                unrolled(self._visit(root))
-        return True
+    def __init__(self, game: Game, starts: Iterable[Name], budget: Budget, plain: bool = False) -> None:
+        super().__init__(game, budget, chance=True, plain=plain)
+        self.roots = {h: self.enter([h], 0) for h in starts if h not in game.accepted}
+        self._sources, self._tolerance = list(self.roots.values()), TOLERANCE
+        self.tables.control["change"] = math.inf
 
-    def policy(self) -> Policy:
-        """The best examples, once every start is solved."""
-        order = list(dict.fromkeys(root for root in self.roots.values() if root))
-        index = {state: i for i, state in enumerate(order)}
-        nodes = []
-        for state in order:
-            assert state.choice
-            example = next(members(state.shown)) if state.choice is state.repeat else state.exits[0][2]
-            replies, states = state.choice.replies, state.choice.states
-            for after in states:
-                if index.setdefault(after, len(order)) == len(order):
-                    order.append(after)
-            onward = iter(states)
-            following = {g: None if g == self.game.target else index[next(onward)] for g in replies}
-            nodes.append(Node(self.game.cls.examples[example], following))
-        return shared_policy({h: index[root] if root else None for h, root in self.roots.items()}, nodes)
+    def lower(self, start: Name) -> Fraction | None:
+        """A bound from below, to six places; None if no teacher finishes with probability 1."""
+        bound = self.tables.states["lower"][self.roots[start]] if start in self.roots else 0
+        return None if bound == math.inf else Fraction(math.floor(Fraction(bound) * 10**6), 10**6)
 
-    def _closure(self, shown: int) -> int:
-        """All examples that remove nothing more. Histories with one version space then share their states."""
-        if not isinstance(self.game.cls, HypothesisClass):
-            return shown
-        disputed = np.bitwise_or.reduce(self.game.error_table[self.game.consistent(shown)])
-        return self.game.everything & ~to_mask(disputed)
+    def settle(self, slices: float) -> bool:
+        """Search in floating point, and say whether that much work sufficed."""
+        sources, depth = np.array(self._sources, np.int64), len(self.game.cls.examples)
+        if self.run(expected.relax, sources, slices=slices, depth=depth):
+            return True
+        if self.game.allowed != self.game.everything:
+            self.mark_hopeless()
+            self.tables.control["change"] = math.inf
+        return False
 
-    def _state(self, h: Name, shown: int) -> State:
-        if (state := self.states.get((h, shown))) is None:
-            state = State(h, shown)
-            if self.game.learner.is_global:  # what it holds makes no difference
-                state = self._alike.setdefault(shown, state)
-            self.states[h, shown] = state
-        return state
+    def confirm(self) -> Confirmed | None:
+        """Once the search has settled: the exact optimum, or None if it must go on."""
+        confirmed = self.solve_within(self._tolerance)
+        reached = self._reached(self.roots.values(), lambda s: confirmed.actions.get(s, GIVE_UP))
+        if not (unfinished := [s for s in reached if confirmed.actions.get(s, GIVE_UP) == GIVE_UP]):
+            return confirmed
+        self._sources += unfinished
+        self._tolerance *= 16
+        self.tables.control["change"] = math.inf
+        return None
 
-    def _after(self, h: Name, shown: int) -> Draw:
-        self.budget.check()
-        self.replies += 1
-        shown = self.closure(shown)
-        return self._draw(tuple(self.game.favourites(h, shown)), shown)
+    def solve_within(self, tolerance: float) -> Confirmed:
+        """Solve the smaller problem. Each state's first option is sure to end: the search's own, or giving up."""
+        states, costs = self.tables.states, self.tables.actions["cost"]
+        order = [s for s in dict.fromkeys(self._sources) if states["lower"][s] < math.inf]
+        settled = set(self._reached(order, lambda s: int(states["choice"][s])))
+        seen, known, actions = set(order), {}, {}
+        options: dict[int, list[Successors]] = {}
+        for s in order:
+            self.budget.check()
+            state = states[s]
+            lower, start = max(1.0, float(state["lower"])), int(state["start"])
+            if start == TIP or (s not in settled and lower.is_integer() and tolerance < 1):
+                known[s] = Fraction(lower)
+                continue
+            price = lower * (1 + tolerance)
+            near = (start + np.flatnonzero(costs[start : state["stop"]] < price)).tolist()
+            actions[s] = list(dict.fromkeys([*[int(state["choice"])] * (s in settled), GIVE_UP, *near]))
+            known[~s] = Fraction(price) - 1
+            options[s] = []
+            for a in list(actions[s]):
+                edges = [] if a == GIVE_UP else self._edges(a)
+                if any(states["lower"][t] == math.inf for t in edges):
+                    actions[s].remove(a)
+                    continue
+                options[s].append([~s] if a == GIVE_UP else self._successors(a, edges))
+                order += [t for t in edges if t not in seen]
+                seen.update(edges)
+        values, chosen = least_expected_steps(options, known, self.budget)
+        return Confirmed({s: values[s] for s in order}, {s: actions[s][k] for s, k in chosen.items()})
 
-    def _new_draw(self, replies: Sequence[Name], shown: int) -> Draw:
-        self.replies += len(replies)
-        return Draw(replies, [self._state(g, shown) for g in replies if g != self.game.target])
+    def policy(self, confirmed: Confirmed, starts: Iterable[Name]) -> Policy:
+        """The confirmed actions as a policy. The replies come from `Learner.favourites`, which checks the graph's."""
+        g, game = self.tables, self.game
+        order = list(dict.fromkeys(self.roots.values()))
+        index, nodes, waits = {s: i for i, s in enumerate(order)}, [], []
+        for s in order:
+            self.budget.check()
+            h, examples = self.moves.name(int(g.states["key"][s])), []
+            while True:
+                action = confirmed.actions[s]
+                examples.append(int(g.actions["example"][action]))
+                if not g.actions["defers"][action]:
+                    break
+                (s,) = self._edges(action)
+            replies = game.favourites(h, from_array(g.states["shown"][s : s + 1])[0] | 1 << examples[-1])
+            edges = self._edges(action)
+            for t in edges:
+                if index.setdefault(t, len(order)) == len(order):
+                    order.append(t)
+            by_key = dict(zip(g.states["key"][edges].tolist(), map(index.get, edges), strict=True))
+            key = (lambda _: g.control["common"][0]) if game.learner.is_global else self.moves.key
+            assert len(replies) == g.actions["replies"][action], "the graph has other replies than the learner"
+            onward = {r: None if r in game.accepted else by_key[key(r)] for r in replies}
+            nodes.append(Node(game.cls.examples[examples[0]], onward))
+            waits.append((h, examples[1:]))
+        for i, (h, examples) in enumerate(waits):  # the examples for which one was deferred go before it
+            for x in examples:
+                nodes.append(nodes[i])
+                nodes[i] = Node(game.cls.examples[x], {h: len(nodes) - 1})
+        return shared_policy({h: index[self.roots[h]] if h in self.roots else None for h in starts}, nodes)
 
-    def _open(self, state: State) -> list[State]:
-        """Open a state and all that repeats lead to, and return those that are unsolved."""
-        group, seen = [state], {state}
-        for member in group:
-            h, shown = member.hypothesis, member.shown
-            if not member.exits:
-                member.repeat = self._after(h, shown) if shown else None
-                draws = ((x, self._after(h, shown | 1 << x)) for x in members(self.game.everything & ~shown))
-                member.exits = sorted((float(cost := draw.cost()), cost, x, draw) for x, draw in draws)
-            for other in member.repeat.states if member.repeat else ():
-                if not other.solved and other not in seen:
-                    seen.add(other)
-                    group.append(other)
-        return group
+    def forgets(self, hypothesis: Name) -> bool:
+        """Whether all histories that end at an unaccepted hypothesis are alike; see `states/opening.py`."""
+        if not self.tables.control["forgets"][0]:
+            return False
+        question = self.moves.key(hypothesis), to_array([self.game.errors(hypothesis)], self.moves.words)
+        return bool(self.run(expected.forgets, *question, slices=math.inf, depth=len(self.game.cls.examples))[1])
 
-    def _visit(self, state: State) -> Recursive[None]:
-        """Open the next states that the best examples lead to, and pass their values back."""
-        self.budget.check()
-        fresh, group = not state.exits, self._open(state)
-        for member in group:
-            member.visited = self.passes
-        self._revalue(group)
-        if not fresh:
-            for after in list(_unsolved_exits(group)):
-                if after.visited != self.passes:
-                    yield self._visit(after)
-            self._revalue(group)
-        if not any(_unsolved_exits(group)):
-            for member in group:
-                member.solved = True
+    def _edges(self, a: int) -> list[int]:
+        action = self.tables.actions[a]
+        return self.tables.edges[action["first"] : action["first"] + action["size"]].tolist()  # type: ignore[no-any-return]
 
-    def _revalue(self, group: list[State]) -> None:
-        """Give each state its best exit, then let those repeat that gain by it, until none does."""
-        values = {}
-        for state in group:
-            values[state], state.choice = state.best_exit()
-        repeating: dict[State, Draw] = {}
-        while len(group) > 1 or (group[0].repeat and group[0].repeat.replies != (group[0].hypothesis,)):
-            draws = {state.repeat for state in group if state.repeat}
-            costs = {draw: draw.cost_with([values.get(s, s.value) for s in draw.states]) for draw in draws}
-            gains = {s: s.repeat for s in group if s.repeat and costs[s.repeat] < values[s]}
-            if not gains:
-                break
-            repeating |= gains
-            values |= _repeat_values(repeating, values, self.budget)
-        for state, value in values.items():
-            state.choice = repeating.get(state, state.choice)
-            if value != state.value:
-                state.value, state.changes = value, state.changes + 1
+    def _successors(self, a: int, edges: Sequence[int]) -> Successors:
+        action = self.tables.actions[a]
+        unaccepted: Successors = [*edges] * int(action["weight"])
+        return unaccepted + [None] * (int(action["replies"]) - len(unaccepted))
 
-
-def _unsolved_exits(group: list[State]) -> Iterator[State]:
-    for state in group:
-        if state.choice and state.choice is not state.repeat:
-            yield from (after for after in state.choice.states if not after.solved)
-
-
-def _repeat_values(
-    repeating: dict[State, Draw], values: dict[State, Fraction], budget: Budget
-) -> dict[State, Fraction]:
-    """The values of the states that repeat, given those of the others."""
-    successors = {s: [*draw.states, *[None] * (len(draw.replies) - len(draw.states))] for s, draw in repeating.items()}
-    others = {s: values.get(s, s.value) for draw in repeating.values() for s in draw.states if s not in repeating}
-    solved = expected_steps(successors, budget, others)
-    return {state: value for state in repeating if (value := solved[state]) is not None}
+    def _reached(self, sources: Iterable[int], action_of: Callable[[int], int]) -> list[int]:
+        order = list(dict.fromkeys(sources))
+        seen = set(order)
+        for s in order:
+            if (a := action_of(s)) not in (GIVE_UP, NO_CHOICE):
+                edges = self._edges(a)
+                order += [t for t in edges if t not in seen]
+                seen.update(edges)
+        return order
 
 
-def expected_values(game: Game, starts: Sequence[Name], budget: Budget) -> dict[tuple[Name, int], Fraction]:
-    """Values that no example beats, and that are exact at the starts. A state that is absent counts as 1."""
-    search = ExpectedSearch(game, starts, budget)
-    if not search.run():
-        raise Stopped("memory limit")
-    return {key: state.value for key, state in search.states.items() if state.exits}
+def forgetful(game: Game, budget: Budget) -> Callable[[Name], bool]:
+    """Says of an unaccepted hypothesis whether it forgets, and so has the one state in which nothing was shown."""
+    return cache(ExpectedSearch(game, [], budget, plain=True).forgets)
 
 
-def expected_policy(instance: Instance, budget: Budget) -> AdaptiveResult:
-    """The optimal policy from every start. If the search is stopped, a good one for the worst case stands in."""
-    search = ExpectedSearch(instance.game, instance.possible_starts, budget)
-    policy: Policy | None = None
-    upper: Number | None = None
-    stopped = None
-    try:
-        if not search.run(PATIENCE):
-            policy, upper = _stand_in(instance, budget)
-            if not search.run():
-                raise Stopped("memory limit")
-    except Stopped as reason:
-        stopped = str(reason)
-        if policy is None:
-            policy, upper = _stand_in(instance, budget)
-    values = {h: root.value if root else Fraction(0) for h, root in search.roots.items()}
-    start = max(values, key=values.__getitem__)
-    if not stopped:
-        policy, upper = search.policy(), values[start]
-    return AdaptiveResult(
-        lower=values[start],
-        upper=upper,
-        stopped=stopped,
-        instance=instance,
-        objective="expected",
-        start=start,
-        policy=policy,
-    )
+def lower_values(game: Game, starts: Sequence[Name], budget: Budget) -> dict[tuple[Name, int], Fraction | None]:
+    """Values that no example beats, and that are exact at the starts. None is infinite, and an absent state counts 1."""
+    search, slices = ExpectedSearch(game, starts, budget, plain=True), 1
+    while not (search.settle(slices) and search.confirm()):
+        slices *= 2
+    values, states = search.solve_within(1e9).values, search.tables.states
+    found: dict[tuple[Name, int], Fraction | None] = {}
+    for s in [*values, *np.flatnonzero(states["lower"] == math.inf).tolist()]:
+        if s and states["start"][s] != TIP:
+            h = search.moves.name(int(states["key"][s]))
+            found[h, 0 if search.forgets(h) else game.closure(from_array(states["shown"][s : s + 1])[0])] = values.get(
+                s
+            )
+    return found
 
 
-def _stand_in(instance: Instance, budget: Budget) -> tuple[Policy | None, Number | None]:
-    """A policy that is found quickly, and its worst case, which its expected cost cannot exceed."""
-    if instance.preference.is_global:
-        result = cover_policy(cover_sequence(instance, budget, "auto"))
-    else:
-        result = worst_case_policy(instance, Search(instance.game, budget), slices=2)
-    return result.policy, result.upper
+expected_values = lower_values

@@ -1,19 +1,22 @@
 """Adaptive beside non-adaptive, for one game or for the hardest of many."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from optteach.game.engines import uses_covers
-from optteach.game.nonadaptive import best_sequence
+from optteach.game.adaptive import unsolved_policy
+from optteach.game.engines import uses_covers, watched
+from optteach.game.nonadaptive import best_sequence, unsolved_sequence
 from optteach.game.proposition import cover_policy, cover_sequence
 from optteach.game.search import Search
 from optteach.game.worst_case import worst_case_policy
-from optteach.model.budget import Budget, Progress, Stopped, TimeLimit, within
-from optteach.model.instance import Instance, Start, as_instance
+from optteach.model.budget import Budget, Progress, Stopped, TimeLimit
+from optteach.model.display import OnBounds
+from optteach.model.instance import Allowed, Instance, Start, as_instance
 from optteach.model.learners import Preference
 from optteach.model.names import Name
-from optteach.model.result import AdaptiveResult, GameDimension, Gap, SequenceResult
+from optteach.model.result import AdaptiveResult, GameDimension, Gap, Number, Result, SequenceResult
 from optteach.sets.teaching import teaching_set
 
 
@@ -24,55 +27,102 @@ def gap(
     start: Start | None = None,
     preference: "Preference | None" = None,
     hide_start: bool | None = None,
+    allowed: Allowed | None = None,
+    accept: Start | None = None,
     engine: str = "auto",
     time_limit: TimeLimit = None,
     progress: Progress | None = None,
+    on_bounds: OnBounds | None = None,
 ) -> Gap:
-    """Both optimal teachers and the difference of their worst cases; with no target, for the pair where it is widest.
+    """Both optimal teachers, and what adaptivity saves.
 
-    `engine` is that of the non-adaptive teacher.
+    With a target, the value is the difference of the two worst cases, each taken over all the starts. With none, it is
+    the widest difference for one target and one start; hidden starts count together.
+
+    Parameters
+    ----------
+    source : table, class or Instance
+    target, start, preference, hide_start, allowed, accept
+        As for `Instance`. They replace the instance's own.
+    engine : str
+        That of the non-adaptive teacher.
+    time_limit : seconds or Budget, optional
+    progress : callable, optional
+        With no target, called with `(done, total)` as targets are settled.
+    on_bounds : callable, optional
+        With a target, called with `(lower, upper)` whenever a bound on the gap moves.
+
+    Returns
+    -------
+    Gap
+        With the results `.adaptive` and `.non_adaptive`. It is infeasible if either of them is.
+
+    Examples
+    --------
+    >>> import optteach as ot
+    >>> result = ot.gap(ot.load("two-rec:4"))
+    >>> result.adaptive.value, result.non_adaptive.value, result.value
+    (4, 8, 4)
     """
-    instance = as_instance(source, target=target, start=start, preference=preference, hide_start=hide_start)
+    given = {"start": start, "preference": preference, "hide_start": hide_start, "allowed": allowed, "accept": accept}
+    instance = as_instance(source, target=target, **given)
     by_covers = uses_covers(instance, engine, "non-adaptive")
 
-    def solve(budget: Budget) -> Gap:
+    def solve(budget: Budget, on_bounds: OnBounds | None) -> Gap:
         if instance.target is None:
             widest = largest(instance, "gap", budget, engine, instance.cls.listed().hypotheses, progress)
             assert isinstance(widest, Gap)
             return widest
-        return _gap(instance, budget, None if by_covers else Search(instance.game, budget), engine)
+        return _gap(instance, budget, None if by_covers else Search(instance.game, budget), engine, on_bounds)
 
-    return within(time_limit, solve)
+    def unsolved(reason: str) -> Gap:
+        return _difference(unsolved_policy(instance, reason), unsolved_sequence(instance, reason))
+
+    return watched("Gap", solve, unsolved, time_limit, on_bounds)
 
 
-def _gap(instance: Instance, budget: Budget, search: Search | None, engine: str) -> Gap:
+def _gap(
+    instance: Instance, budget: Budget, search: Search | None, engine: str, on_bounds: OnBounds | None = None
+) -> Gap:
     if search is None:
         sequence = cover_sequence(instance, budget, engine)
-        return Gap(lower=0, upper=0, instance=instance, adaptive=cover_policy(sequence), non_adaptive=sequence)
+        both = _difference(cover_policy(sequence), sequence)
+        return both if sequence.upper is None else replace(both, lower=0, upper=0)  # equal, whatever their cost
     # The adaptive teacher has half of the time, and then what the other leaves.
     search.budget = Budget(budget.remaining / 2, budget)
     policy = worst_case_policy(instance, search)
     search.budget = budget
-    sequence = best_sequence(instance, search, engine)
+    if policy.lower is None:  # a sequence is an adaptive teacher too
+        start = None if instance.hide_start else policy.start
+        return _difference(policy, replace(unsolved_sequence(instance, "infeasible"), lower=None, start=start))
+    tell = on_bounds and (lambda lower, upper: on_bounds(*_bounds(policy, lower, upper)))
+    sequence = best_sequence(instance, search, engine, on_bounds=tell)
     if policy.stopped and not budget.stopped:
         again = worst_case_policy(instance, search)
-        policy = again if again.upper is not None and again.upper <= (policy.upper or again.upper) else policy
-    assert policy.lower is not None and sequence.lower is not None and sequence.upper is not None
-    if sequence.lower < policy.lower:  # a sequence is an adaptive teacher too
+        policy = again if policy.upper is None or (again.upper or policy.upper + 1) <= policy.upper else policy
+    if sequence.lower is not None and sequence.lower < (policy.lower or 0):
         sequence = replace(sequence, lower=policy.lower)
+    return _difference(policy, sequence)
+
+
+def _bounds(policy: AdaptiveResult, lower: Any, upper: Any) -> tuple[Any, Any]:
+    """The bounds on the gap, from those on the sequence."""
+    if policy.lower is None or lower is None:
+        return None, None
+    return 0 if policy.upper is None else max(0, lower - policy.upper), None if upper is None else upper - policy.lower
+
+
+def _difference(policy: AdaptiveResult, sequence: SequenceResult) -> Gap:
+    lower, upper = _bounds(policy, sequence.lower, sequence.upper)
+    stopped = policy.stopped or sequence.stopped
     return Gap(
-        lower=0 if policy.upper is None else max(0, (sequence.lower or 0) - policy.upper),
-        upper=(sequence.upper or 0) - policy.lower,
-        stopped=policy.stopped or sequence.stopped,
-        instance=instance,
-        adaptive=policy,
-        non_adaptive=sequence,
+        lower=lower, upper=upper, stopped=stopped, instance=policy.instance, adaptive=policy, non_adaptive=sequence
     )
 
 
-def most_rounds(instance: Instance) -> int:
+def most_rounds(instance: Instance) -> int | None:
     """A teaching set serves every learner, and needs neither an example twice nor two for one rival."""
-    return min(len(instance.cls.examples), instance.cls.size - 1)
+    return min(len(instance.cls.examples), instance.cls.size - 1) if instance.allowed is None else None
 
 
 def largest(
@@ -83,23 +133,40 @@ def largest(
     targets: Sequence[Name],
     progress: Progress | None = None,
 ) -> Gap | GameDimension:
-    """The largest "adaptive" cost, "non-adaptive" cost or "gap". Only games that beat the best so far are solved."""
+    """The largest "adaptive" cost, "non-adaptive" cost or "gap". Only games that beat the best so far are solved.
+
+    One game that no teacher can finish makes the measure infeasible.
+    """
     best: Gap | AdaptiveResult | SequenceResult | None = None
     stopped = None
     try:
-        for game, search, starts in _games(instance, targets, budget, progress):
-            if best is None or _may_exceed(game, search, starts, measure, int(best.lower or 0), budget, engine):
-                result = _solve(
-                    game if instance.hide_start else game.replace(start=list(starts)), measure, budget, search, engine
-                )
-                best = result if best is None or (result.lower or 0) > (best.lower or 0) else best
-                if result.stopped:
-                    raise Stopped(result.stopped)
-            if search is None and measure == "gap":  # there is none anywhere
+        for done, target in enumerate(targets):
+            if progress:
+                progress(done, len(targets))
+            game = instance.replace(target=target)
+            search = None if uses_covers(game, "auto", "adaptive") else Search(game.game, budget)
+            for starts in _start_groups(game, search, measure, engine, best):
+                if best is None or _may_exceed(game, search, starts, measure, int(best.lower or 0), budget, engine):
+                    one = game if instance.hide_start else game.replace(start=list(starts))
+                    result = _solve(one, measure, budget, search, engine)
+                    best = result if best is None or rank(result) > rank(best) else best
+                    if result.stopped:
+                        raise Stopped(result.stopped)
+                    if result.lower is None:
+                        break
+            no_gap_anywhere = (
+                measure == "gap" and instance.allowed is None and uses_covers(instance, "auto", "adaptive")
+            )
+            if best and (best.lower is None or no_gap_anywhere):
                 break
+        if progress:
+            progress(len(targets), len(targets))
     except Stopped as reason:
         stopped = str(reason)
-    assert best is not None
+        if best is None:
+            raise
+    if best is None:  # every start is accepted
+        best = _solve(instance.replace(target=targets[0]), measure, budget, None, engine)
     upper = most_rounds(instance) if stopped else best.upper
     if isinstance(best, Gap):
         return replace(best, upper=upper, stopped=stopped, instance=instance)
@@ -108,25 +175,22 @@ def largest(
     )
 
 
-def _games(
-    instance: Instance, targets: Sequence[Name], budget: Budget, progress: Progress | None
-) -> Iterator[tuple[Instance, Search | None, Sequence[Name]]]:
-    """Each target with each known start, or with all hidden ones. A state-independent learner needs just one start."""
-    starts = instance.possible_starts
-    for done, target in enumerate(targets):
-        if progress:
-            progress(done, len(targets))
-        others = [h for h in starts if h != target]
-        if not others and instance.cls.size > 1:
-            continue
-        game = instance.replace(target=target)
-        search = None if instance.preference.is_global else Search(game.game, budget)
-        if instance.hide_start or not others:
-            yield game, search, others or [target]
-        else:
-            yield from ((game, search, [h]) for h in others[: None if search else 1])
-    if progress:
-        progress(len(targets), len(targets))
+def rank(result: Result) -> float | Number:
+    """The lower bound, which is infinite for an infeasible game."""
+    return math.inf if result.lower is None else result.lower
+
+
+def _start_groups(
+    game: Instance, search: Search | None, measure: str, engine: str, best: Result | None
+) -> Iterator[Sequence[Name]]:
+    """Each known start that may beat the best so far, or all hidden ones. Covers need just one start."""
+    starts = [h for h in game.possible_starts if h not in game.game.accepted]
+    if search and search.facts and best and not game.hide_start and engine != "cp-sat" and game.game.allowed:
+        starts = search.facts.slower_starts(starts, int(best.lower or 0), relative=measure == "gap")
+    if game.hide_start and starts:
+        yield starts
+    else:
+        yield from ([h] for h in starts[: None if search else 1])
 
 
 def _may_exceed(
@@ -135,18 +199,18 @@ def _may_exceed(
     budget.check()
     if search is None:
         upper = teaching_set(game, engine=engine, time_limit=budget).upper
-        return upper is None or upper > best
+        return upper is None or not game.game.allowed or (measure != "gap" and upper > best)
     if measure == "adaptive":
         return not all(search.can_win(h, 0, best) for h in starts)
     if engine == "cp-sat":
         return True
     # A short sequence rules the game out, often before the adaptive cost, which is at least `adaptive`, is known.
-    adaptive = int(measure == "gap")
-    while not ((answer := search.non_adaptive(starts, 0, adaptive + best, slices=8)) and answer.wins):
-        if measure != "gap" or all(search.can_win(h, 0, adaptive) for h in starts):
-            return True
-        adaptive += 1
-    return False
+    for adaptive in range(1, search.examples + 1) if measure == "gap" else [0]:
+        if (answer := search.non_adaptive(starts, 0, adaptive + best, slices=256)) and answer.wins:
+            return False
+        if adaptive and all(search.can_win(h, 0, adaptive) for h in starts):
+            break
+    return True
 
 
 def _solve(

@@ -17,7 +17,8 @@ from numpy.typing import NDArray
 from ortools.sat.python import cp_model
 
 from optteach.cover.cp_sat import satisfy
-from optteach.game.search import Answer
+from optteach.game.kernels import Answer
+from optteach.model.bits import members
 from optteach.model.budget import Budget
 from optteach.model.errors import InputError
 from optteach.model.game import Game
@@ -39,13 +40,18 @@ class Horizon:
                 f"the engine 'cp-sat' takes at most {MAX_HYPOTHESES:,} hypotheses, not {game.cls.size:,}; use 'search'"
             )
         cls = game.cls.listed()
-        self.budget, self.errors, self.target = budget, cls.differences(game.target), cls.index(game.target)
+        self.examples = list(members(game.allowed))
+        self.budget, self.errors, self.ends = (
+            budget,
+            cls.differences(game.target)[:, self.examples],
+            game.accepted_flags,
+        )
         self.starts = list(map(cls.index, starts))
         self.ranks = cache(lambda h: game.learner.ranks(game.cls, h))
         self.moves: dict[tuple[int, int], list[int]] = {}
         """The moves met so far, each with the hypotheses that must be gone for it."""
 
-    def sequence_within(self, rounds: int) -> Answer:
+    def sequence_within(self, rounds: int, slices: float) -> Answer:
         """A sequence of this many examples that serves all the starts, or the proof that there is none."""
         model, added = _Model(self.errors, self.starts, rounds), 0
         while True:
@@ -57,7 +63,7 @@ class Horizon:
                 return Answer(False, rounds)
             sequence = tuple([values[v] for v in show].index(1) for show in model.shows)
             if not (escapes := self._escapes(sequence)):
-                return Answer(True, rounds, sequence)
+                return Answer(True, rounds, tuple(self.examples[x] for x in sequence))
             self.moves |= {move: self._better(*move) for move in dict.fromkeys(escapes) if move not in self.moves}
 
     def _escapes(self, sequence: Sequence[int]) -> list[tuple[int, int]]:
@@ -71,7 +77,7 @@ class Horizon:
                 self.budget.check()
                 ranks = self.ranks(h)
                 for g in np.flatnonzero(alive & (ranks == ranks[alive].min())).tolist():
-                    if g != self.target and g not in paths:
+                    if not self.ends[g] and g not in paths:
                         paths[g] = [*before[h], g]
         return [move for g in sorted(paths, key=sizes.__getitem__)[:ESCAPES] for move in pairwise(paths[g])]
 

@@ -4,6 +4,9 @@ Suppose that no example of `L` is ever shown. Let `g` be a favourite from `h` wh
 `err(g) ⊆ err(h) ∪ L`. Whatever else was shown, `h` agrees with it, so `g` does, and `g` is still a favourite. If such
 moves lead from the start to a set of hypotheses (the refuge) that no `x` outside `L` can make the learner leave, then
 every sequence that teaches has an example of `L`. A smallest set that meets all landmarks is therefore a lower bound.
+
+The learner must be stable. An example that is not allowed is never shown either, so here it counts as part of `L`. A
+refuge holds no accepted hypothesis.
 """
 
 from collections.abc import Sequence
@@ -34,15 +37,16 @@ def landmarks(search: Search, starts: Sequence[Name]) -> list[Landmark]:
     finder, found = _Finder(search), []
     game, forced = search.game, 0
     for start in starts:
-        for x in members(game.errors(start) & ~forced):
+        for x in members(game.errors(start) & game.allowed & ~forced):
             if landmark := finder.landmark(start, 1 << x):
                 found.append(landmark)
                 forced |= 1 << x
     patience = finder.visits + PATIENCE
     for start in starts:
         while finder.visits < patience:
-            chosen = mask_of(hitting_set(search, found).columns or ())
-            if not (landmark := finder.landmark(start, game.everything & ~chosen)):
+            if (chosen := hitting_set(search, found).columns) is None:  # an empty landmark: no teacher can finish
+                return found
+            if not (landmark := finder.landmark(start, game.allowed & ~mask_of(chosen))):
                 break
             for x in members(landmark.examples):
                 if finder.visits < patience:
@@ -63,13 +67,15 @@ class _Finder:
     def __init__(self, search: Search) -> None:
         self.game, self.budget, self.moves = search.game, search.budget, moves_of(search.game, search.budget)
         self.replies = cache(self._replies)
+        self.accepted = set(map(self.moves.key, self.game.accepted))
         self.visits = 0
 
     def landmark(self, start: Name, examples: int) -> Landmark | None:
         """These examples as a landmark, if a refuge is found."""
         key = self.moves.key(start)
         onward: dict[int, list[int] | None] = {}
-        if start == self.game.target or not unrolled(self._hides(key, self.game.errors(start), examples, onward)):
+        unshown = examples | self.game.everything & ~self.game.allowed
+        if start in self.game.accepted or not unrolled(self._hides(key, self.game.errors(start), unshown, onward)):
             return None
         refuge, seen = [key], {key}
         for h in refuge:
@@ -82,11 +88,11 @@ class _Finder:
         self.budget.check()
         self.visits += 1
         allowed, own = self.game.everything & ~unshown, errors & ~unshown
-        safe = [
-            (g, theirs, after)
-            for g, theirs, after in self.replies(h)
-            if g == h or (theirs & unshown and not theirs & allowed & ~own and own & ~theirs)
-        ]
+        safe = []
+        for g, theirs, after in self.replies(h):
+            # A reply must fit whatever was shown, and keep an error that is never shown, or it could not last.
+            if g == h or (not theirs & allowed & ~own and theirs & unshown and own & ~theirs):
+                safe.append((g, theirs, after))
         answerable = 0
         for _, _, after in safe:
             answerable |= after
@@ -101,8 +107,11 @@ class _Finder:
         return not unanswered
 
     def _replies(self, h: int) -> list[tuple[int, int, int]]:
-        """Each favourite from an empty history, its errors, and after which examples: `h`, then the smallest first."""
-        found = self.moves.ask(h, 0, self.game.everything)
+        """Each unaccepted favourite from an empty history, its errors, and after which examples: `h`, then the smallest first."""
+        found = self.moves.ask(h, 0, self.game.allowed) if self.game.allowed else 0
         masks = from_array(self.moves.masks[2 : 2 + 2 * found])
         replies = zip(self.moves.keys[:found].tolist(), masks[::2], masks[1::2], strict=True)
-        return sorted(replies, key=lambda reply: (reply[0] != h, reply[1].bit_count()))
+        return sorted(
+            (reply for reply in replies if reply[0] not in self.accepted),
+            key=lambda reply: (reply[0] != h, reply[1].bit_count()),
+        )

@@ -1,22 +1,24 @@
-"""How kernels read and fill the tables.
+"""How the kernels of the fact search read and fill its tables."""
 
-A kernel that needs Python (for the clock, the learner or memory) notes why and unwinds. It is then started again from
-the root, and the facts that it has stored take it straight back to where it was.
-"""
-
-from optteach.game.tables import BLOCKS, FACTS, HYPOTHESES, LEARNER, REPLIES, ROOM, STUCK, SURVIVES, WINS, Tables
+from optteach.game.kernels import SURVIVES, WINS, ask, spend
+from optteach.game.tables import BLOCKS, FACTS, HYPOTHESES, REPLIES, STUCK, Tables
 from optteach.jit import inner, integer
-from optteach.jit.masks import Mask, count, digest, empty, first, get, only, put, read, write
-from optteach.jit.moves import call
+from optteach.jit.masks import Mask, count, digest, empty, first, get, only, read, write
 
 TARGET = 0
-NONE = -1
+ABSENT = -1
+
+
+@inner
+def is_accepted(t: Tables, h: int) -> bool:
+    """Whether teaching ends at a hypothesis."""
+    return bool(h < t.control[0].accepted)
 
 
 @inner
 def _slot(t: Tables, key: int) -> int:
     last = len(t.hypothesis_slots) - 1
-    slot = digest(empty(read(t.state[0].everything)), key) & last
+    slot = digest(empty(read(t.control[0].allowed)), key) & last
     while t.hypothesis_slots[slot] and t.hypotheses[t.hypothesis_slots[slot]].key != key:
         slot = (slot + 1) & last
     return slot
@@ -25,24 +27,24 @@ def _slot(t: Tables, key: int) -> int:
 @inner
 def reindex(t: Tables) -> None:
     """Give every hypothesis its slot again, after the table has grown."""
-    state = t.state[0]
-    for h in range(state.indexed, state.used[HYPOTHESES]):
+    control = t.control[0]
+    for h in range(control.indexed, control.used[HYPOTHESES]):
         t.hypothesis_slots[_slot(t, t.hypotheses[h].key)] = h
-    state.indexed = state.used[HYPOTHESES]
+    control.indexed = control.used[HYPOTHESES]
 
 
 @inner
 def number(t: Tables, key: int, errors: Mask) -> int:
-    """The number of a hypothesis; `NONE` if there is no room for it."""
+    """The number of a hypothesis; `ABSENT` if there is no room for it."""
     if not errors:
         return TARGET
-    state, slot = t.state[0], _slot(t, key)
+    control, slot = t.control[0], _slot(t, key)
     if not t.hypothesis_slots[slot]:
-        h = state.used[HYPOTHESES]
+        h = control.used[HYPOTHESES]
         if h == len(t.hypotheses):
-            state.why = HYPOTHESES
-            return NONE
-        state.used[HYPOTHESES] = state.indexed = h + 1
+            control.why = HYPOTHESES
+            return ABSENT
+        control.used[HYPOTHESES] = control.indexed = h + 1
         t.hypothesis_slots[slot], t.hypotheses[h].key = h, key
         write(t.hypotheses[h].errors, errors)
     return integer(t.hypothesis_slots[slot])
@@ -50,54 +52,41 @@ def number(t: Tables, key: int, errors: Mask) -> int:
 
 @inner
 def block(t: Tables, h: int, base: Mask, wanted: Mask) -> tuple[int, int]:
-    """The run of replies from `h` when `base` and then a wanted example are shown; `NONE` to suspend."""
-    state, last = t.state[0], len(t.block_slots) - 1
+    """The run of replies from `h` when `base` and then a wanted example are shown; `ABSENT` to suspend."""
+    control, last = t.control[0], len(t.block_slots) - 1
     slot = digest(wanted, digest(base, h)) & last
     while t.block_slots[slot]:
         known = t.blocks[t.block_slots[slot]]
         if known.hypothesis == h and read(known.base) == base and read(known.wanted) == wanted:
             return known.start, known.stop
         slot = (slot + 1) & last
-    found, start = _ask(t, t.hypotheses[h].key, base, wanted), state.used[REPLIES]
-    if found < 0 or found > len(t.keys):
-        state.why = LEARNER if found < 0 else ROOM
-        return NONE, NONE
-    if start + found > len(t.replies) or state.used[BLOCKS] == len(t.blocks):
-        state.why = REPLIES if start + found > len(t.replies) else BLOCKS
-        return NONE, NONE
+    found, start = ask(t, t.hypotheses[h].key, base, wanted), control.used[REPLIES]
+    if found < 0:
+        return ABSENT, ABSENT
+    if start + found > len(t.replies) or control.used[BLOCKS] == len(t.blocks):
+        control.why = REPLIES if start + found > len(t.replies) else BLOCKS
+        return ABSENT, ABSENT
     own = read(t.hypotheses[h].errors)
     for i in range(found):
         errors, reply = get(t.masks, 2 * i + 2), t.replies[start + i]
         reply.hypothesis = number(t, t.keys[i], errors)
-        if reply.hypothesis == NONE:
-            return NONE, NONE
+        if reply.hypothesis == ABSENT:
+            return ABSENT, ABSENT
         # Replies that add no errors, and then keep few, give the facts that hold most widely.
-        reply.order = 100 * count(errors & ~own) + count(errors) if errors else 1 << 30
+        reply.order = 100 * count(errors & ~own) + count(errors)
+        if is_accepted(t, integer(reply.hypothesis)):
+            reply.order = 1 << 30
         write(reply.after, get(t.masks, 2 * i + 3))
     _sort(t, start, start + found)
-    new = t.blocks[state.used[BLOCKS]]
+    new = t.blocks[control.used[BLOCKS]]
     new.hypothesis, new.start, new.stop = h, start, start + found
     write(new.base, base)
     write(new.wanted, wanted)
-    t.block_slots[slot] = state.used[BLOCKS]
-    state.used[BLOCKS] += 1
-    state.used[REPLIES] += found
-    state.work -= 1 + found // 32
+    t.block_slots[slot] = control.used[BLOCKS]
+    control.used[BLOCKS] += 1
+    control.used[REPLIES] += found
+    spend(control, 100 + 10 * found)
     return start, start + found
-
-
-@inner
-def _ask(t: Tables, key: int, base: Mask, wanted: Mask) -> int:
-    state = t.state[0]
-    if state.answered >= 0 and state.asked == key and get(t.masks, 0) == base and get(t.masks, 1) == wanted:
-        return integer(state.answered)
-    state.asked, state.answered = key, NONE
-    put(t.masks, 0, base)
-    put(t.masks, 1, wanted)
-    if not state.function:
-        return NONE
-    masks, keys = integer(t.masks.ctypes.data), integer(t.keys.ctypes.data)
-    return integer(call((state.function, state.numbers, state.table, key, masks, keys, len(t.keys))))
 
 
 @inner
@@ -125,7 +114,8 @@ def favourites(t: Tables, h: int, shown: Mask, x: Mask, start: int, stop: int) -
     that remove them join `base`. Returns the run, `base`, and `base` with what removes the run's other members.
     """
     base = empty(shown)
-    while start != NONE:
+    while start != ABSENT:
+        t.control[0].owed += 10 + (stop - start) // 4
         removers, alive = base, False
         for i in range(start, stop):
             if read(t.replies[i].after) & x:
@@ -138,35 +128,37 @@ def favourites(t: Tables, h: int, shown: Mask, x: Mask, start: int, stop: int) -
             return start, stop, base, removers
         base = removers
         start, stop = block(t, h, base, x)
-    return NONE, NONE, base, base
+    return ABSENT, ABSENT, base, base
 
 
 @inner
 def recall(t: Tables, h: int, kind: int, shown: Mask, rounds: int) -> int:
-    """The newest fact of a kind that settles this many rounds from here, or `NONE`."""
+    """The newest fact of a kind that settles this many rounds from here, or `ABSENT`."""
     own = t.hypotheses[h]
     if kind == SURVIVES and own.survives < rounds:
-        return NONE
+        return ABSENT
     for i in range(own.start[kind] + own.size[kind] - 1, own.start[kind] - 1, -1):
         fact = t.facts[i]
         holds = not (read(fact.needs) & ~shown | read(fact.avoids) & shown)
         if holds and (fact.rounds <= rounds if kind == WINS else fact.rounds >= rounds):
+            t.control[0].owed += (own.start[kind] + own.size[kind] - i) // 4
             return i
-    return NONE
+    t.control[0].owed += own.size[kind] // 4
+    return ABSENT
 
 
 @inner
 def learn(t: Tables, h: int, kind: int, rounds: int, needs: Mask, avoids: Mask) -> int:
-    """Store a fact in place of those that it implies. Returns where, or `NONE` if there is no room."""
-    state, own = t.state[0], t.hypotheses[h]
+    """Store a fact in place of those that it implies. Returns where, or `ABSENT` if there is no room."""
+    control, own = t.control[0], t.hypotheses[h]
     start, size = integer(own.start[kind]), integer(own.size[kind])
     if size == own.room[kind]:
         room = max(2, 2 * size)
-        if state.used[FACTS] + room > len(t.facts):
-            state.why = FACTS
-            return NONE
-        own.start[kind], own.room[kind] = state.used[FACTS], room
-        state.used[FACTS] += room
+        if control.used[FACTS] + room > len(t.facts):
+            control.why = FACTS
+            return ABSENT
+        own.start[kind], own.room[kind] = control.used[FACTS], room
+        control.used[FACTS] += room
     place = integer(own.start[kind])
     for i in range(start, start + size):
         fact = t.facts[i]
@@ -182,5 +174,5 @@ def learn(t: Tables, h: int, kind: int, rounds: int, needs: Mask, avoids: Mask) 
     fact.rounds, fact.size = rounds, 0
     write(fact.needs, needs)
     write(fact.avoids, avoids)
-    state.work -= 1 + size // 4096
+    spend(control, 50 + size // 4)
     return place

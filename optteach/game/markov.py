@@ -1,10 +1,12 @@
-"""The expected number of rounds of a fixed teacher, exactly."""
+"""The expected number of rounds of a fixed teacher, or of the best among a few, exactly."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
-from typing import TypeVar
+from itertools import chain
+from math import lcm
+from typing import TypeVar, cast
 
 from optteach.model.budget import Budget
 
@@ -25,6 +27,44 @@ def expected_steps(
         budget.check()
         values.update(_solve(component, successors, values, budget))
     return values
+
+
+def least_expected_steps(
+    options: Mapping[S, Sequence[Sequence[S | None]]], known: Mapping[S, Fraction], budget: Budget
+) -> tuple[dict[S, Fraction], dict[S, int]]:
+    """The lowest values if each state may choose among some lists of successors, and each state's choice.
+
+    This is policy iteration, a component at a time. The first options must be sure to end, and a state leaves its
+    option only for a cheaper one, so every choice on the way is sure to end too.
+    """
+    values, chosen = dict(known), dict.fromkeys(options, 0)
+
+    def cost(after: Sequence[S | None]) -> Fraction:
+        terms = [values[s] for s in after if s is not None]
+        unit = lcm(*[term.denominator for term in terms])
+        return Fraction(
+            sum([t.numerator * (unit // t.denominator) for t in terms]) + unit * len(after), unit * len(after)
+        )
+
+    successors = {s: list(dict.fromkeys(chain(*own))) for s, own in options.items()}
+    for component in _components(successors):
+        cyclic, improved = len(component) > 1 or component[0] in successors[component[0]], True
+        while improved:
+            budget.check()
+            if cyclic:
+                present = {s: options[s][chosen[s]] for s in component}
+                outside = {
+                    t: values[t] for after in present.values() for t in after if t is not None and t not in present
+                }
+                values |= cast(dict[S, Fraction], expected_steps(present, budget, outside))
+            improved = False
+            for s in component:
+                costs = list(map(cost, options[s]))
+                if min(costs) < costs[chosen[s]]:
+                    chosen[s], improved = costs.index(min(costs)), cyclic
+                if not cyclic:
+                    values[s] = min(costs)
+    return values, chosen
 
 
 def _components(successors: Mapping[S, Sequence[S | None]]) -> Iterator[list[S]]:

@@ -1,12 +1,21 @@
-"""The adaptive game, compiled: can the teacher win within so many rounds, whatever the adversary does?
+"""The adaptive game of a stable learner, compiled: can the teacher win within so many rounds, whatever the adversary does?
 
-Every answer comes with the reason for it: the shown examples that it `needs`, because they rule out hypotheses that the
-learner would like better, and those that it `avoids`, because they would rule out a hypothesis that it relies on. The
-one argument behind both is that a favourite stays a favourite in any smaller version space that still holds it. So the
-answer carries over to every history that has the first set and misses the second.
+**Facts.** Every answer comes with its reason: the shown examples that it `needs`, because they rule out hypotheses that
+the learner would like better, and those that it `avoids`, because they would rule out a hypothesis that it relies on.
+The one argument behind both is that a favourite stays a favourite in any smaller version space that still holds it. So
+the answer carries over to every history that has the first set and misses the second. One reply of the adversary then
+answers at once every example that its fact does not avoid, and most of the tree is never opened.
 
-One reply of the adversary therefore answers at once every example that its fact does not avoid, and most of the tree is
-never opened. A safe move is the simplest case: its fact needs nothing, and avoids only the current errors.
+**An example.** The target is 000. The learner holds 100, and likes 100, 010, 001 and 000 in that order. Example 1 has
+been shown, so 010 is gone. Can the teacher win in one round? After example 0 the learner moves to 001, and after any
+other it stays. So the fact is "from 100 the learner survives 1 round". Its move to 001 *needs* example 1, without which
+it would go to 010. It *avoids* example 2, which would rule out 001. In a wider class with the same preference, the fact
+holds whichever of the other examples have been shown.
+
+**Postponement.** A sticky learner stays at `h` until an example `x` contradicts `h`. The examples `Y` before that can
+come in any order. Let `g` be the adversary's reply to `x` alone. If `Y` spares `g`, the adversary can still choose it,
+and the teacher has gained nothing: it could have shown `Y` after `x`, while the learner stays at `g`. So some example
+of `Y` must contradict `g`, and may as well come first. Only the errors of `h` and of such replies are therefore tried.
 """
 
 import math
@@ -14,12 +23,11 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from optteach.game.lookup import NONE, TARGET, block, favourites, learn, number, recall, reindex
-from optteach.game.tables import PAUSE, SURVIVES, SUSPENDED, WINS, Tables
+from optteach.game.kernels import NEVER, PAUSE, SURVIVES, SUSPENDED, WINS
+from optteach.game.lookup import ABSENT, block, favourites, is_accepted, learn, number, recall, reindex
+from optteach.game.tables import Tables
 from optteach.jit import ZERO, inner, integer, kernel
 from optteach.jit.masks import Mask, Masks, count, empty, first, get, only, read
-
-FOREVER = 1 << 30
 
 
 @kernel
@@ -27,7 +35,7 @@ def adaptive(t: Tables, keys: NDArray[np.int64], masks: Masks, rounds: int) -> t
     """`play` from `keys[0]`, with the errors `masks[1]`, after `masks[0]`. The example goes to `path[rounds]`."""
     reindex(t)
     h, shown = number(t, keys[0], get(masks, 1)), get(masks, 0)
-    if h == NONE:
+    if h == ABSENT:
         return SUSPENDED, 0
     outcome, bound, _, _ = play(t, h, shown, rounds)
     if outcome == WINS and bound:
@@ -39,84 +47,103 @@ def adaptive(t: Tables, keys: NDArray[np.int64], masks: Masks, rounds: int) -> t
 def play(t: Tables, h: int, shown: Mask, rounds: int) -> tuple[int, int, Mask, Mask]:
     """Who wins, in how many rounds (at most those given, or at least), and what that needs and avoids.
 
-    Every example is tried, also those that `h` agrees with or that were shown before.
+    Unless the learner is sticky, every allowed example is tried, also those that `h` agrees with or that were shown.
     """
-    state, nothing = t.state[0], empty(shown)
-    if h == TARGET:
+    control, nothing = t.control[0], empty(shown)
+    if is_accepted(t, h):
         return WINS, ZERO, nothing, nothing
     if rounds == 0:
         return SURVIVES, ZERO, nothing, nothing
     for kind in (SURVIVES, WINS):
         i = recall(t, h, kind, shown, rounds)
-        if i != NONE:
+        if i != ABSENT:
             return kind, integer(t.facts[i].rounds), read(t.facts[i].needs), read(t.facts[i].avoids)
     suspended = SUSPENDED, ZERO, nothing, nothing
-    if state.work < 0:
-        state.why = PAUSE
+    if control.work < 0:
+        control.why = PAUSE
         return suspended
-    own = read(t.hypotheses[h].errors)
-    root, end = block(t, h, nothing, read(state.everything))
-    if root == NONE:
+    own, allowed = read(t.hypotheses[h].errors), read(control.allowed)
+    root, end = block(t, h, nothing, allowed)
+    if root == ABSENT:
         return suspended
-    unanswered, survives, needs, avoids = _known_answers(t, root, end, shown, rounds)
-    _score(t, root, end, shown, unanswered, rounds)
-    while unanswered:
+    survives, needs, avoids = integer(NEVER), nothing, nothing
+    relevant, taken_up, unanswered = own if control.sticky else allowed, nothing, nothing
+    while unanswered or relevant & allowed & ~taken_up:
+        if not unanswered:
+            fresh = relevant & allowed & ~taken_up
+            taken_up |= fresh
+            unanswered, bound, its_needs, its_avoids, errors = _known_answers(t, root, end, shown, fresh, rounds)
+            survives, needs, avoids = min(survives, bound), needs | its_needs, avoids | its_avoids | errors
+            relevant |= errors
+            _score(t, root, end, shown, unanswered, rounds)
+            continue
         example = most_promising(t, unanswered & own if unanswered & own else unanswered, rounds)
         x = only(shown, example)
         start, stop, base, win_needs = favourites(t, h, shown, x, root, end)
-        if start == NONE:
+        if start == ABSENT:
             return suspended
-        # A win needs some listed reply to stay consistent, or the learner could move to one that was not searched.
-        slowest, win_avoids, anchor = ZERO, nothing, ~nothing
+        # A win needs one listed reply, the anchor, to stay consistent. Else the learner could make one not searched.
+        slowest, win_avoids, anchor, anchored = ZERO, nothing, nothing, False
         for i in range(start, stop):
-            g, after = integer(t.replies[i].hypothesis), read(t.replies[i].after)
+            g, favourite_after = integer(t.replies[i].hypothesis), read(t.replies[i].after)
             errors = read(t.hypotheses[g].errors)
-            if not after & x or errors & shown:
+            if not favourite_after & x or errors & shown:
                 continue
             outcome, bound, its_needs, its_avoids = play(t, g, shown | x, rounds - 1)
             if outcome == SUSPENDED:
                 return suspended
             if outcome == SURVIVES:
-                unanswered &= ~(x if its_needs & ~shown else after & ~its_avoids)
-                needs |= (its_needs | base) & shown
-                avoids |= its_avoids | errors
+                # If the fact of `g` needs `x`, it answers only `x`. Otherwise it holds after any example that it does
+                # not avoid, and so answers each of those after which `g` is a favourite.
+                needs_x = bool(its_needs & ~shown)
+                answered = x if needs_x else favourite_after & ~its_avoids
+                unanswered &= ~answered
+                needs |= (its_needs | base) & shown  # `base` is what makes `g` a favourite
+                avoids |= its_avoids | errors  # and it must still fit
+                relevant |= errors
                 survives = min(survives, bound)
                 break
             slowest = max(slowest, bound)
             win_needs |= its_needs
-            win_avoids |= its_avoids & ~errors
-            if anchor == ~nothing or count(errors & ~own & ~win_avoids) < count(anchor & ~own & ~win_avoids):
-                anchor = errors
+            win_avoids |= its_avoids & ~errors  # a history that rules out `g` has no need of its win
+            spare = ~own & ~win_avoids
+            if not anchored or count(errors & spare) < count(anchor & spare):
+                anchor, anchored = errors, True
         else:
+            # `x` is shown here, and no history in which the learner holds `h` has any of its errors.
             win_needs, win_avoids = win_needs & ~x, (win_avoids | anchor) & ~own
             i = learn(t, h, WINS, slowest + 1, win_needs, win_avoids)
-            if i == NONE:
+            if i == ABSENT:
                 return suspended
             t.facts[i].example = example
             t.successes[example] += rounds * rounds
             return WINS, slowest + 1, win_needs, win_avoids
-    if learn(t, h, SURVIVES, survives + 1, needs, avoids & ~own) == NONE:
+    if learn(t, h, SURVIVES, survives + 1, needs, avoids & ~own) == ABSENT:
         return suspended
     return SURVIVES, survives + 1, needs, avoids & ~own
 
 
 @inner
-def _known_answers(t: Tables, start: int, stop: int, shown: Mask, rounds: int) -> tuple[Mask, int, Mask, Mask]:
-    """The examples that no stored fact answers; and how long the rest are survived, and what that needs and avoids."""
-    unanswered, survives, needs, avoids = read(t.state[0].everything), FOREVER, empty(shown), empty(shown)
+def _known_answers(
+    t: Tables, start: int, stop: int, shown: Mask, unanswered: Mask, rounds: int
+) -> tuple[Mask, int, Mask, Mask, Mask]:
+    """Which of some examples no stored fact answers. For the others: how long the learner survives after them, what
+    those facts need and avoid, and the errors of the replies."""
+    survives, needs, avoids, reply_errors = integer(NEVER), empty(shown), empty(shown), empty(shown)
+    scanned = stop - start
     for i in range(start, stop):
-        g, examples = t.replies[i].hypothesis, read(t.replies[i].after) & unanswered
-        if not examples or g == TARGET:
+        g, examples = integer(t.replies[i].hypothesis), read(t.replies[i].after) & unanswered
+        if not examples or is_accepted(t, g):
             continue
         reply = t.hypotheses[g]
         errors = read(reply.errors)
         if errors & shown or reply.survives < rounds - 1:
             continue
         if rounds == 1:
-            unanswered, survives, avoids = unanswered & ~examples, 0, avoids | errors
+            unanswered, survives, reply_errors = unanswered & ~examples, ZERO, reply_errors | errors
             continue
         for j in range(reply.start[SURVIVES], reply.start[SURVIVES] + reply.size[SURVIVES]):
-            fact = t.facts[j]
+            fact, scanned = t.facts[j], scanned + 1
             if read(fact.avoids) & shown or fact.rounds < rounds - 1:
                 continue
             answered, lacking = examples & ~read(fact.avoids), read(fact.needs) & ~shown
@@ -126,11 +153,13 @@ def _known_answers(t: Tables, start: int, stop: int, shown: Mask, rounds: int) -
                 examples &= ~answered
                 unanswered &= ~answered
                 needs |= read(fact.needs) & shown
-                avoids |= read(fact.avoids) | errors
-                survives = min(survives, fact.rounds)
+                avoids |= read(fact.avoids)
+                reply_errors |= errors
+                survives = min(survives, integer(fact.rounds))
                 if not examples:
                     break
-    return unanswered, survives, needs, avoids
+    t.control[0].owed += scanned // 4
+    return unanswered, survives, needs, avoids, reply_errors
 
 
 @inner

@@ -1,25 +1,35 @@
 """The optimal non-adaptive teacher: one sequence that works however the learner's ties are broken."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, partial
-from itertools import islice
-from typing import Any
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
-from optteach.game.deepening import Bracket, close
-from optteach.game.engines import uses_covers
+from optteach.game.deepening import Bracket, close, highest
+from optteach.game.endgame import Endgame
+from optteach.game.engines import uses_covers, watched
+from optteach.game.hints import hinted_sequence, note_failure
+from optteach.game.kernels import NEVER, Answer
 from optteach.game.landmarks import hitting_set, landmarks
 from optteach.game.policies import last_resort
 from optteach.game.proposition import cover_sequence
-from optteach.game.search import Answer, Search
-from optteach.model.bits import members
-from optteach.model.budget import Budget, TimeLimit, within
-from optteach.model.game import Game
-from optteach.model.instance import Instance, Start, as_instance
+from optteach.game.replay import Replay
+from optteach.game.search import Search
+from optteach.model.budget import Budget, Stopped, TimeLimit
+from optteach.model.display import OnBounds
+from optteach.model.errors import InputError
+from optteach.model.instance import Allowed, Instance, Start, as_instance
 from optteach.model.learners import Preference
+from optteach.model.lessons import engage, is_adaptive
 from optteach.model.names import Name
 from optteach.model.result import SequenceResult
+from optteach.model.teachers import Prepared, Teacher
 
-MAX_GREEDY_MOVES = 200_000
+if TYPE_CHECKING:
+    from optteach.game.horizon import Horizon
+
+LANDMARKS_FROM = 16
+"""The effort after which landmarks are sought."""
 
 
 def nonadaptive_sequence(
@@ -29,127 +39,155 @@ def nonadaptive_sequence(
     start: Start | None = None,
     preference: "Preference | None" = None,
     hide_start: bool | None = None,
+    allowed: Allowed | None = None,
+    accept: Start | None = None,
     engine: str = "auto",
     time_limit: TimeLimit = None,
+    hint: Teacher | None = None,
+    on_bounds: OnBounds | None = None,
 ) -> SequenceResult:
-    """The shortest sequence. With several starts each has its own and the worst counts, unless they are hidden."""
-    instance = as_instance(source, target=target, start=start, preference=preference, hide_start=hide_start)
-    if uses_covers(instance, engine, "non-adaptive"):
-        return within(time_limit, lambda budget: cover_sequence(instance, budget, engine))
-    return within(time_limit, lambda budget: best_sequence(instance, Search(instance.game, budget), engine))
+    """The shortest sequence that teaches, however the learner's ties are broken.
+
+    Parameters
+    ----------
+    source : table, class or Instance
+    target, start, preference, hide_start, allowed, accept
+        As for `Instance`. They replace the instance's own.
+    engine : str
+        The cover engine for a classical or global learner. For another, "cp-sat" gives a second opinion.
+    time_limit : seconds or Budget, optional
+    hint : list of examples or NonAdaptive, optional
+        A teacher of your own, which gives the first upper bound.
+    on_bounds : callable, optional
+        Called with `(lower, upper)` whenever one moves. `upper` is None until a teacher is known.
+
+    Returns
+    -------
+    SequenceResult
+        `.examples` is the sequence for the worst `.start`. Each start has its own in `.sequences`, unless it is hidden.
+
+    Examples
+    --------
+    >>> import optteach as ot
+    >>> ot.nonadaptive_sequence(ot.load("threshold:16")).value
+    2
+    """
+    given = {"start": start, "preference": preference, "hide_start": hide_start, "allowed": allowed, "accept": accept}
+    instance = as_instance(source, target=target, **given)
+    by_covers = uses_covers(instance, engine, "non-adaptive")
+    instance.require_target()
+
+    def solve(budget: Budget, on_bounds: OnBounds | None) -> SequenceResult:
+        if by_covers:
+            return cover_sequence(instance, budget, engine)
+        return best_sequence(instance, Search(instance.game, budget), engine, hint, on_bounds)
+
+    return watched("Non-adaptive teacher", solve, lambda why: unsolved_sequence(instance, why), time_limit, on_bounds)
 
 
-def best_sequence(instance: Instance, search: Search, engine: str) -> SequenceResult:
-    """The optimal sequence from every start; if the search is stopped, the best so far."""
-    starts, target = instance.possible_starts, search.game.target
-    kind = ModelBracket if engine == "cp-sat" else SequenceBracket
-    if instance.hide_start:
-        brackets = dict.fromkeys(starts, kind(search, [h for h in starts if h != target]))
-    else:
-        brackets = {h: kind(search, [h] if h != target else []) for h in starts}
-    distinct = list(dict.fromkeys(brackets.values()))
-    stopped = close(distinct)
-    examples, fallback = instance.cls.examples, tuple(last_resort(instance)) if stopped else None
-    named = {
-        b: fallback if fallback and len(fallback) <= len(b.sequence) else tuple(examples[x] for x in b.sequence)
-        for b in distinct
-    }
-    worst = max(starts, key=lambda h: (len(named[brackets[h]]), brackets[h].lower))
+def unsolved_sequence(instance: Instance, reason: str) -> SequenceResult:
+    """The result of a call that was stopped while it listed the class."""
     return SequenceResult(
-        lower=max(bracket.lower for bracket in distinct),
-        upper=len(named[brackets[worst]]),
-        stopped=stopped,
-        instance=instance,
-        start=None if instance.hide_start else worst,
-        examples=named[brackets[worst]],
-        sequences={h: named[bracket] for h, bracket in brackets.items()},
+        lower=0, upper=None, stopped=reason, instance=instance, start=None, examples=None, sequences={}
     )
 
 
-class SequenceBracket(Bracket):
-    """The non-adaptive cost from a set of starts. The first witness is every example, which leaves only the target."""
+def best_sequence(
+    instance: Instance, search: Search, engine: str, hint: Teacher | None = None, on_bounds: OnBounds | None = None
+) -> SequenceResult:
+    """The optimal sequence from every start; if the search is stopped, the best so far."""
+    starts, endgame = instance.possible_starts, Endgame(search.game)
+    kind = ModelBracket if engine == "cp-sat" else SequenceBracket
+    if instance.hide_start:
+        brackets = dict.fromkeys(starts, kind(search, endgame, starts))
+    else:
+        brackets = {h: kind(search, endgame, [h]) for h in starts}
+    distinct = list(dict.fromkeys(brackets.values()))
+    if hint is not None:
+        with suppress(Stopped):
+            _take_hint(instance, hint, distinct)
+    stopped = close(distinct, on_bounds)
+    fallback = last_resort(instance) if stopped else None
+    for bracket in distinct:
+        if fallback and (bracket.upper is None or len(fallback) < bracket.upper):
+            bracket.sequence, bracket.upper = list(map(instance.cls.column, fallback)), len(fallback)
+    named = {b: tuple(instance.cls.examples[x] for x in b.sequence) for b in distinct if b.upper is not None}
+    lower, upper = max(b.lower for b in distinct), highest(b.upper for b in distinct)
+    worst = max(starts, key=lambda h: (0 if upper is None else brackets[h].upper, brackets[h].lower))
+    return SequenceResult(
+        lower=None if lower >= NEVER else lower,
+        upper=upper,
+        stopped=stopped,
+        instance=instance,
+        start=None if instance.hide_start else worst,
+        examples=None if upper is None else named[brackets[worst]],
+        sequences={h: named[bracket] for h, bracket in brackets.items() if upper is not None},
+    )
 
-    def __init__(self, search: Search, starts: Sequence[Name]) -> None:
-        super().__init__(search, int(bool(starts)))
-        self.starts = starts
-        self.sequence: Sequence[int] = range(search.examples if starts else 0)
-        self.upper = len(self.sequence)
-        self._used_landmarks = False
+
+def _take_hint(instance: Instance, hint: Teacher, brackets: Sequence[Bracket]) -> None:
+    while isinstance(hint, Prepared):
+        hint = hint.make(instance)
+    if is_adaptive(hint):
+        raise InputError("the hint watches the learner; for a sequence, give a list of examples or a NonAdaptive")
+    tutor = engage(hint, instance)
+    for bracket in brackets:
+        if not bracket.closed:
+            if (replay := bracket.replay(hinted_sequence(tutor.begin(bracket.starts[0])))).held:
+                return note_failure(replay.held[0] if instance.hide_start else bracket.starts[0])
+            bracket.offer(replay)
+    return None
+
+
+class SequenceBracket(Bracket):
+    """The non-adaptive cost from a set of starts. If all examples are allowed, together they are the first witness."""
+
+    def __init__(self, search: Search, endgame: Endgame, starts: Iterable[Name]) -> None:
+        super().__init__(search, endgame, starts)
+        self.sequence: Sequence[int] = ()
+        if self.starts and search.game.allowed == search.game.everything:
+            self.sequence, self.upper = range(search.examples), search.examples
+        self._seeks_landmarks = search.game.learner.stable
 
     def ask(self, rounds: int, slices: float) -> Answer | None:
         return self.search.non_adaptive(self.starts, 0, rounds, slices)
 
     def adopt(self, answer: Answer) -> None:
-        replay = Replay(self.search.game, self.starts, self.search.budget)
-        replay.show(answer.examples)
-        if replay.held:
-            raise AssertionError(
-                f"after the sequence {answer.examples} the learner may hold {next(iter(replay.held))!r}"
-            )
-        self.sequence, self.upper = replay.sequence, len(replay.sequence)
+        replay = self.replay(answer.examples)
+        if replay.held or replay.shown & ~self.search.game.allowed:
+            raise AssertionError(f"the sequence {answer.examples} does not teach")
+        self.offer(replay)
 
-    def improve(self, slices: float) -> None:
-        if self.lower != self.upper and not self._used_landmarks:
-            self._used_landmarks = True
-            self._use_landmarks()
-        super().improve(slices)
+    def keep(self, replay: Replay) -> None:
+        self.sequence = replay.sequence
 
-    def _use_landmarks(self) -> None:
-        """Bound the cost from below by a hitting set, and from above by showing that set and then what is missing."""
-        best = hitting_set(self.search, landmarks(self.search, self.starts))
-        self.lower = max(self.lower, int(best.lower or 0))
-        replay = Replay(self.search.game, self.starts, self.search.budget)
-        replay.show(best.columns or ())
-        replay.show(replay.widest())
-        if not replay.held and len(replay.sequence) < len(self.sequence):
-            self.sequence, self.upper = replay.sequence, len(replay.sequence)
+    def take_shortcuts(self, slices: float) -> None:
+        """Also bound the cost by a set that meets all landmarks, and by showing that set and then what is missing."""
+        if self._seeks_landmarks and slices >= LANDMARKS_FROM:
+            self._seeks_landmarks = False
+            best = hitting_set(self.search, landmarks(self.search, self.starts))
+            self.prove(NEVER if best.lower is None else int(best.lower))
+            if not self.closed:
+                replay = self.replay(best.columns or ())
+                self.offer(replay.show(replay.widest()))
+        if not self.closed:
+            super().take_shortcuts(slices)
 
 
 class ModelBracket(SequenceBracket):
-    """The same by CP-SAT alone, as a second opinion: it uses neither the search nor its bounds."""
-
-    def __init__(self, search: Search, starts: Sequence[Name]) -> None:
-        from optteach.game.horizon import Horizon
-
-        super().__init__(search, starts)
-        self._horizon = cache(partial(Horizon, search.game, starts, search.budget))
+    """The same by a constraint model, as a second opinion: its lower bounds owe nothing to the search."""
 
     def ask(self, rounds: int, slices: float) -> Answer | None:
-        return self._horizon().sequence_within(rounds)
+        if rounds > self.search.game.allowed.bit_count():  # no horizon shows that a game cannot be won
+            return super().ask(rounds, slices)
+        return self._horizon.sequence_within(rounds, slices)
 
+    def take_shortcuts(self, slices: float) -> None:
+        if examples := self._beam.shorter_than(self.upper, slices / 4):
+            self.offer(self.replay(examples))
 
-class Replay:
-    """Follows a sequence against every way of breaking ties."""
+    @cached_property
+    def _horizon(self) -> "Horizon":
+        from optteach.game.horizon import Horizon
 
-    def __init__(self, game: Game, starts: Iterable[Name], budget: Budget) -> None:
-        self.game, self.budget = game, budget
-        self.held = dict.fromkeys(starts)
-        """What the learner may hold, other than the target."""
-        self.sequence: list[int] = []
-        self.shown = self.moves = 0
-
-    def show(self, examples: Iterable[int]) -> None:
-        """Go on with these examples for as long as the learner may not have reached the target."""
-        for x in examples:
-            if not self.held:
-                return
-            self.sequence.append(x)
-            self.shown |= 1 << x
-            before, self.held = self.held, {}
-            for h in before:
-                replies = self.game.favourites(h, self.shown)
-                self.held.update(dict.fromkeys(replies))
-                if len(replies) > 1 or replies[0] != h:
-                    self.moves += 1
-                    self.budget.check()
-            self.held.pop(self.game.target, None)
-            self.budget.check()
-
-    def widest(self) -> Iterator[int]:
-        """Each time, the example that contradicts the most of what the learner may hold."""
-        while self.held and self.moves < MAX_GREEDY_MOVES:
-            counts = [0] * len(self.game.cls.examples)
-            for h in islice(self.held, 1000):
-                for x in members(self.game.errors(h)):
-                    counts[x] += 1
-            yield counts.index(max(counts))
+        return Horizon(self.search.game, self.starts, self.search.budget)

@@ -1,98 +1,42 @@
-"""From the search's answers to a policy."""
+"""Policies as users get them: with nodes that behave alike merged, or along one sequence."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
-from optteach.game.recursion import Recursive, unrolled
-from optteach.game.search import Search
+import numpy as np
+
 from optteach.model.hypotheses import HypothesisClass
 from optteach.model.instance import Instance
 from optteach.model.names import Name
-from optteach.model.policy import Node, Policy
+from optteach.model.policy import Node, Policy, Unlisted
+from optteach.model.rivals import global_ranks
 from optteach.sets.greedy import greedy_order
 
-
-class Plan(NamedTuple):
-    """A node that wins within `rounds` after any history that has all of `needs` and none of `avoids`."""
-
-    node: int | None
-    rounds: int
-    needs: int = 0
-    avoids: int = 0
+MAX_LISTED_REPLIES = 1_000_000
 
 
-class Planner:
-    """Builds a policy by replay, which is also its check.
-
-    The search only proposes the examples. The replies come from `Learner.favourites`, every one is followed, and the
-    rounds are counted here. Histories share a node where the replay shows that it serves them both.
-    """
-
-    def __init__(self, search: Search) -> None:
-        self.search, self.game = search, search.game
-        self.nodes: list[Node] = []
-        self._plans: dict[Name, list[Plan]] = {self.game.target: [Plan(None, 0)]}
-
-    def plan(self, start: Name, rounds: int) -> Plan:
-        """A plan from a start, from which the search has found a win within so many rounds."""
-        return self._known(start, 0, rounds) or unrolled(self._build(start, 0, rounds))
-
-    def _known(self, h: Name, shown: int, rounds: int) -> Plan | None:
-        for plan in self._plans.get(h, ()):
-            if plan.rounds <= rounds and not plan.needs & ~shown and not plan.avoids & shown:
-                return plan
-        return None
-
-    def _build(self, h: Name, shown: int, rounds: int) -> Recursive[Plan]:
-        errors = self.game.errors
-        answer = self.search.adaptive(h, shown, rounds)
-        if not answer or not answer.wins:
-            raise AssertionError(f"the replay reached {h!r}, from where the search does not win in {rounds} rounds")
-        x = 1 << answer.examples[0]
-        replies, needs = self._replies(h, shown | x, x)
-        slowest, avoids, onward = 0, 0, {}
-        for g in replies:
-            plan = self._known(g, shown | x, answer.rounds - 1) or (yield self._build(g, shown | x, answer.rounds - 1))
-            onward[g], slowest = plan.node, max(slowest, plan.rounds)
-            needs |= plan.needs
-            avoids |= plan.avoids & ~errors(g)
-        # While one of these replies stays consistent, the learner makes no other.
-        free = ~errors(h) & ~avoids
-        avoids |= min((errors(g) & free for g in replies), key=int.bit_count)
-        self.nodes.append(Node(self.game.cls.examples[answer.examples[0]], onward))
-        plan = Plan(len(self.nodes) - 1, slowest + 1, needs & ~x, avoids & ~errors(h))
-        self._plans.setdefault(h, []).append(plan)
-        return plan
-
-    def _replies(self, h: Name, shown: int, needs: int) -> tuple[Sequence[Name], int]:
-        """The favourites after `shown`, and a few of its examples that alone give the same ones."""
-        while True:
-            alive = []
-            for g in self.game.favourites(h, needs):
-                if not (removers := self.game.errors(g) & shown):
-                    alive.append(g)
-                elif not removers & needs:
-                    needs |= removers & -removers
-            if alive:
-                return alive, needs
+def last_resort(instance: Instance) -> Sequence[Name] | None:
+    """A set that teaches any learner from every start, if one can be had at once."""
+    game = instance.game
+    if not isinstance(instance.cls, HypothesisClass):
+        return instance.cls.examples if game.allowed == game.everything else None
+    examples = greedy_order(instance.replace(preference=None))
+    return examples if game.accepted_flags[game.consistent(instance.mask(examples))].all() else None
 
 
 def blind_nodes(instance: Instance, examples: Sequence[Name], first: int = 0) -> list[Node]:
-    """Nodes, numbered from `first`, that show a teaching set whatever the learner does."""
-    game, nodes, shown = instance.game, [], 0
-    for i, example in enumerate(examples, first + 1):
-        shown |= instance.mask([example])
-        if game.learner.is_global:
-            replies = game.favourites(game.target, shown)
-        else:
-            replies = [game.cls.listed().hypotheses[g] for g in game.consistent(shown).tolist()]
-        nodes.append(Node(example, {g: None if g == game.target else i for g in replies}))
-    return nodes
-
-
-def last_resort(instance: Instance) -> Sequence[Name]:
-    """A teaching set, which serves every learner from every start, if one can be had at once; else all examples."""
-    return greedy_order(instance) if isinstance(instance.cls, HypothesisClass) else instance.cls.examples
+    """Nodes, numbered from `first`, that show a teaching set of a listed class whatever the learner does."""
+    cls, steps = instance.cls.listed(), len(examples)
+    wrong = cls.differences(instance.game.target).take(list(map(cls.column, examples)), axis=1)
+    # A hypothesis can be a reply until it is ruled out; for a global learner, only once all better ones are.
+    until = np.where(wrong.any(axis=1), wrong.argmax(axis=1), steps) if steps else np.zeros(cls.size, np.intp)
+    since, ranks = np.zeros(cls.size, np.intp), global_ranks(instance)
+    if ranks is not None:
+        gone = np.zeros(ranks.max() + 2, np.intp)
+        np.maximum.at(gone, ranks + 1, until)
+        since = np.maximum.accumulate(gone)[ranks]
+    replies = (Unlisted(cls, instance.game.accepted, since, until, i, first + i + 1) for i in range(steps))
+    listed = np.maximum(0, until - since).sum() <= MAX_LISTED_REPLIES
+    return [Node(x, own.listed() if listed else own) for x, own in zip(examples, replies, strict=True)]
 
 
 def shared_policy(starts: Mapping[Name, int | None], nodes: Sequence[Node]) -> Policy:

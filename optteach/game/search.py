@@ -1,48 +1,51 @@
-"""The game search as Python sees it: questions of the form "within so many rounds?", answered on a budget."""
+"""The question "within so many rounds?", put to every solver that fits the game, in turns.
+
+| Solver | It needs | It is quick on |
+| --- | --- | --- |
+| `FactSearch` | A stable learner | Games in which the learner's replies hardly depend on the history |
+| `StateSearch` | Nothing | Deep games with few ties, or in which most hypotheses like the target last |
+| `Sweep` | A ranked learner, and up to about 26 examples | Any adaptive game of that size |
+
+None can tell in advance that it will lose. Each joins once the others have spent about what it costs to set up.
+"""
 
 import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any
 
-import numpy as np
-
-from optteach.game import minimax, tables
-from optteach.game.moves import moves_of
-from optteach.jit.masks import from_array, to_array
-from optteach.jit.moves import NOT_READY
+from optteach.game.facts import FactSearch
+from optteach.game.kernels import LONGEST_RUN, NEVER, Answer
+from optteach.game.states.graph import MAX_BOUNDED
+from optteach.game.states.sweep import MOST_ROUNDS, Sweep, sweep_slices
+from optteach.game.states.worst_case import StateSearch
 from optteach.model.budget import Budget, Stopped
 from optteach.model.errors import InputError
 from optteach.model.game import Game
 from optteach.model.names import Name
 
 MAX_EXAMPLES = 4096
-MAX_EVICTIONS = 1000
-STACK = 4 << 20
-SLICE = 2000
-"""The work between two looks at the clock: some tens of milliseconds. It is counted, not timed, so that runs repeat."""
 
 
-class Answer(NamedTuple):
-    """The teacher wins within `rounds`, beginning with `examples`; or it cannot win within `rounds`."""
-
-    wins: bool
-    rounds: int
-    examples: tuple[int, ...] = ()
+def check_examples(game: Game) -> None:
+    """Refuse a game that is too wide for the kernels."""
+    if len(game.cls.examples) > MAX_EXAMPLES:
+        raise InputError(f"a game has at most {MAX_EXAMPLES:,} examples, not {len(game.cls.examples):,}")
 
 
 class Search:
     """The searches of one game. What one question has proved, all later ones reuse. Each may raise `Stopped`."""
 
-    def __init__(self, game: Game, budget: Budget, memory: int = tables.MEMORY) -> None:
-        self.examples = len(game.cls.examples)
-        if self.examples > MAX_EXAMPLES:
-            raise InputError(f"a game has at most {MAX_EXAMPLES:,} examples, not {self.examples:,}")
-        self.game, self.budget, self.memory = game, budget, memory
-        self.moves = moves_of(game, budget)
-        self.tables = tables.new_tables(self.moves, self.examples, memory)
-        self.deepest = STACK // (512 + 320 * self.moves.words)
-        """The most rounds for which the kernels' recursion fits the stack."""
-        self._state = self.tables.state[0]
+    def __init__(self, game: Game, budget: Budget) -> None:
+        check_examples(game)
+        self.game, self.budget, self.examples = game, budget, len(game.cls.examples)
+        self.facts = FactSearch(game, budget) if game.learner.stable else None
+        self.sticky = bool(self.facts and self.facts.sticky)
+        self.spent = 0.0
+        """The slices of work so far."""
+        self.last: Any = self.facts
+        """The solver that gave the last answer."""
+        self._full: dict[Any, Stopped] = {}
 
     def can_win(self, hypothesis: Name, shown: int, rounds: int) -> bool:
         """Whether an adaptive teacher wins within so many rounds from a hypothesis that agrees with `shown`."""
@@ -51,52 +54,72 @@ class Search:
 
     def adaptive(self, hypothesis: Name, shown: int, rounds: int, slices: float = math.inf) -> Answer | None:
         """The same, with the bound that was proved and the first example. None if `slices` of work were too few."""
-        return self._ask(minimax.adaptive, [hypothesis], shown, rounds, slices, 1)
+        if hypothesis in self.game.accepted:
+            return Answer(True, 0)
+        return self._ask(lambda solver, *limits: solver.adaptive(hypothesis, shown, *limits), rounds, slices, True)
 
     def non_adaptive(self, held: Sequence[Name], shown: int, rounds: int, slices: float = math.inf) -> Answer | None:
-        """Whether one sequence of so many examples serves all of these hypotheses, none of which is the target."""
-        from optteach.game import sequences
+        """Whether one sequence of so many examples serves all of these hypotheses, none of which is accepted."""
+        if not held:
+            return Answer(True, 0)
 
-        return self._ask(sequences.non_adaptive, held, shown, rounds, slices, rounds)
+        def question(solver: Any, rounds: int, slices: float) -> Answer | None:
+            if not isinstance(solver, Sweep):
+                return solver.non_adaptive(held, shown, rounds, slices)  # type: ignore[no-any-return]
+            # A sequence is an adaptive teacher that does not look.
+            answers = (solver.adaptive(h, shown, rounds, slices / len(held)) for h in held)
+            return next((answer for answer in answers if answer and not answer.wins), None)
 
-    def _ask(
-        self,
-        kernel: Callable[..., tuple[int, int]],
-        held: Sequence[Name],
-        shown: int,
-        rounds: int,
-        slices: float,
-        steps: int,
-    ) -> Answer | None:
-        # Showing every example leaves only the target, so more rounds than that are never needed.
-        rounds, state, evictions = min(rounds, self.examples), self._state, 0
-        if rounds > self.deepest:
-            raise Stopped("depth limit")
-        keys = np.array(list(map(self.moves.key, held)), np.int64)
-        masks = to_array([shown, *map(self.game.errors, held)], self.moves.words)
-        state["work"] = SLICE // self.moves.words
-        while True:
-            self.budget.check()
-            outcome, bound = kernel(self.tables, keys, masks, rounds)
-            if outcome == tables.SURVIVES:
-                return Answer(False, bound)
-            if outcome == tables.WINS:
-                return Answer(True, bound, tuple(self.tables.path[rounds : rounds - min(steps, bound) : -1].tolist()))
-            if state["why"] == tables.PAUSE:
-                state["work"] = SLICE // self.moves.words
-                if (slices := slices - 1) <= 0:
-                    return None
-            elif state["why"] in (tables.LEARNER, tables.ROOM):
-                self._serve_learner()
-            else:
-                self.tables, evicted = tables.make_room(self.tables, int(state["why"]), self.memory)
-                if (evictions := evictions + evicted) > MAX_EVICTIONS:
-                    raise Stopped("memory limit")
+        return self._ask(question, rounds, slices, False)
 
-    def _serve_learner(self) -> None:
-        if self._state["why"] == tables.ROOM:
-            self.moves.grow()
-            self.tables = self.tables._replace(masks=self.moves.masks, keys=self.moves.keys)
-            self._state["answered"] = NOT_READY
-        else:
-            self._state["answered"] = self.moves.prepare(int(self._state["asked"]), *from_array(self.moves.masks[:2]))
+    def _ask(self, question: Callable[..., Answer | None], rounds: int, slices: float, adaptive: bool) -> Answer | None:
+        # All examples together leave only the target, and a sticky learner ignores a repeat. So if there is a teacher
+        # in either case, there is one that shows no example twice.
+        distinct = self.game.allowed.bit_count()
+        most = distinct if self.sticky or distinct in (0, self.examples) else NEVER
+        if not most:
+            return Answer(False, NEVER)
+        rounds = min(rounds, most)
+        while slices > 0:
+            turn = min(slices, LONGEST_RUN, max(1.0, self.spent / 4))
+            for solver, share in self._turns(rounds, adaptive):
+                solver.budget, before = self.budget, solver.spent
+                try:
+                    answer = question(solver, rounds, share * turn)
+                except Stopped as reason:
+                    self.budget.check()
+                    self._full[solver], answer = reason, None
+                self.spent += solver.spent - before
+                if answer:
+                    self.last = solver
+                    return Answer(False, NEVER) if not answer.wins and answer.rounds >= most else answer
+            slices -= turn
+        return None
+
+    def _turns(self, rounds: int, adaptive: bool) -> list[tuple[Any, float]]:
+        """The solvers that have joined, each with its share of the work. The last to succeed goes first."""
+        game, shares = self.game, {}
+        if self.facts and self.facts not in self._full and rounds <= self.examples:
+            shares[self.facts] = 1.0
+        if rounds <= MOST_ROUNDS and self.spent >= max(0.5, self._sweep_slices / 4):
+            shares[self._sweep] = 32.0 if adaptive else 1.0
+        bounded = game.learner.ranked and game.cls.size <= MAX_BOUNDED
+        worth_it = (bounded or not self.sticky) and self.spent >= 2 + min(game.cls.size, MAX_BOUNDED) ** 2 / 10_000
+        if self.facts not in shares or worth_it:
+            shares[self._states] = 0.125 if self.sticky else 1.0
+        turns = [(solver, share) for solver, share in shares.items() if solver not in self._full]
+        if not any(adaptive or not isinstance(solver, Sweep) for solver, _ in turns):
+            raise next(iter(self._full.values()))
+        return sorted(turns, key=lambda turn: turn[0] is not self.last)
+
+    @cached_property
+    def _states(self) -> StateSearch:
+        return StateSearch(self.game, self.budget)
+
+    @cached_property
+    def _sweep(self) -> Sweep:
+        return Sweep(self.game, self.budget)
+
+    @cached_property
+    def _sweep_slices(self) -> float:
+        return sweep_slices(self.game)

@@ -3,14 +3,19 @@
 The state is the set of hypotheses, other than the target, that the learner may hold. A failure comes with its reason,
 as in the adaptive game, and with the members of the set that it needed. Any set that holds those fails too, since more
 ways for the learner to go cannot help the teacher.
+
+For a sticky learner, examples are postponed as in `minimax`, with the needed members in the place of `h`. Those stay
+put until an example contradicts one of them, so a failure is proved once every error of theirs has been tried, and
+every error of the needed replies to these. The other members play no part in the proof.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
-from optteach.game.lookup import NONE, TARGET, block, favourites, learn, number, reindex
+from optteach.game.kernels import PAUSE, SURVIVES, SUSPENDED, WINS, spend
+from optteach.game.lookup import ABSENT, block, favourites, is_accepted, learn, number, reindex
 from optteach.game.minimax import most_promising, play
-from optteach.game.tables import HELD, MEMBERS, PAUSE, STUCK, SURVIVES, SUSPENDED, WINS, Tables
+from optteach.game.tables import HELD, MEMBERS, STUCK, Tables
 from optteach.jit import ZERO, inner, integer, kernel
 from optteach.jit.masks import Mask, Masks, empty, first, get, only, read, write
 
@@ -20,37 +25,64 @@ def non_adaptive(t: Tables, keys: NDArray[np.int64], masks: Masks, rounds: int) 
     """`follow` from distinct hypotheses with the errors `masks[1:]`, after `masks[0]`. A sequence runs down `path`."""
     reindex(t)
     if len(keys) > len(t.held):
-        t.state[0].why = HELD
+        t.control[0].why = HELD
         return SUSPENDED, 0
     for i in range(len(keys)):
         h = number(t, keys[i], get(masks, i + 1))
-        if h == NONE:
+        if h == ABSENT:
             return SUSPENDED, 0
         t.held[i].hypothesis, t.held[i].needed, t.hypotheses[h].place = h, False, i
     outcome, length, _, _ = follow(t, ZERO, len(keys), get(masks, 0), rounds)
     return outcome, length if outcome == WINS else rounds
 
 
+@kernel
+def clear_starts(
+    t: Tables, keys: NDArray[np.int64], masks: Masks, lead: int, relative: bool, cleared: NDArray[np.bool_]
+) -> tuple[int, int]:
+    """Flag each start from which a sequence takes at most `lead` rounds; if `relative`, that many more than any policy."""
+    reindex(t)
+    shown, examples = get(masks, 0), len(t.successes) - 2
+    for i in range(len(keys)):
+        least = integer(1 if relative else 0)  # no adaptive teacher is quicker
+        while not cleared[i] and least + lead <= examples:
+            h = number(t, keys[i], get(masks, i + 1))
+            if h == ABSENT:
+                return SUSPENDED, 0
+            t.held[0].hypothesis, t.held[0].needed, t.hypotheses[h].place = h, False, 0
+            outcome = follow(t, ZERO, integer(1), shown, least + lead)[0]
+            cleared[i] = outcome == WINS
+            if outcome == SURVIVES:
+                outcome = play(t, h, shown, least)[0] if relative else WINS
+            if outcome == SUSPENDED:
+                return SUSPENDED, 0
+            if outcome == WINS:
+                break
+            least += 1
+    return WINS, 0
+
+
 @inner
 def follow(t: Tables, start: int, stop: int, shown: Mask, rounds: int) -> tuple[int, int, Mask, Mask]:
     """`WINS` and the length, or `SURVIVES` and what that needs and avoids, for the set `held[start:stop]`."""
-    state, nothing = t.state[0], empty(shown)
+    control, nothing = t.control[0], empty(shown)
     if start == stop:
         return WINS, ZERO, nothing, nothing
     outcome, needs, avoids = _known_failure(t, start, stop, shown, rounds)
     if outcome != WINS:
         return outcome, ZERO, needs, avoids
     suspended = SUSPENDED, ZERO, nothing, nothing
-    if state.work < 0:
-        state.why = PAUSE
+    if control.work < 0:
+        control.why = PAUSE
         return suspended
     _score(t, start, stop, rounds)
-    untried = read(state.everything)
-    while untried:
-        example = most_promising(t, untried, rounds)
+    untried = read(control.allowed)
+    relevant = nothing if control.sticky else untried
+    while untried & relevant or not relevant:
+        example = most_promising(t, untried & relevant if relevant else untried, rounds)
         x = only(shown, example)
         end = _advance(t, start, stop, shown, x)
-        if end == NONE:
+        if end == ABSENT:
             return suspended
         outcome, length, its_needs, its_avoids = follow(t, stop, end, shown | x, rounds - 1)
         if outcome == SUSPENDED:
@@ -59,14 +91,17 @@ def follow(t: Tables, start: int, stop: int, shown: Mask, rounds: int) -> tuple[
             t.path[rounds] = example
             return WINS, length + 1, nothing, nothing
         # The same failure answers each example after which the needed members all stay where they are.
-        alike = nothing if its_needs & ~shown else ~its_avoids
+        needs_x = bool(its_needs & ~shown)
+        alike = nothing if needs_x else ~its_avoids
         for i in range(stop, end):
             held = t.held[i]
             if held.needed:
-                t.held[held.parent].needed = True
+                parent, errors = t.held[held.parent], read(t.hypotheses[held.hypothesis].errors)
+                parent.needed = True
                 its_needs |= read(held.base)
-                its_avoids |= read(t.hypotheses[held.hypothesis].errors)
-                stays = held.hypothesis == t.held[held.parent].hypothesis
+                its_avoids |= errors
+                relevant |= errors | read(t.hypotheses[parent.hypothesis].errors)
+                stays = held.hypothesis == parent.hypothesis
                 alike &= _stays_after(t, integer(held.hypothesis), nothing) if stays else nothing
         untried &= ~(x | alike)
         needs |= its_needs & shown
@@ -88,12 +123,13 @@ def _known_failure(t: Tables, start: int, stop: int, shown: Mask, rounds: int) -
         return SURVIVES, nothing, nothing
     for i in range(start, stop):
         own = t.hypotheses[t.held[i].hypothesis]
+        t.control[0].owed += 1 + own.size[STUCK] // 4
         for j in range(own.start[STUCK] + own.size[STUCK] - 1, own.start[STUCK] - 1, -1):
             fact = t.facts[j]
             if read(fact.needs) & ~shown | read(fact.avoids) & shown or fact.rounds < rounds:
                 continue
             for k in range(fact.start, fact.start + fact.size):
-                if _place(t, integer(t.members[k]), start, stop) == NONE:
+                if _place(t, integer(t.members[k]), start, stop) == ABSENT:
                     break
             else:
                 for k in range(fact.start, fact.start + fact.size):
@@ -111,13 +147,13 @@ def _known_failure(t: Tables, start: int, stop: int, shown: Mask, rounds: int) -
 def _place(t: Tables, h: int, start: int, stop: int) -> int:
     """Where a hypothesis stands in the set that was built last."""
     place: int = t.hypotheses[h].place
-    return place if start <= place < stop and t.held[place].hypothesis == h else NONE
+    return place if start <= place < stop and t.held[place].hypothesis == h else ABSENT
 
 
 @inner
 def _stays_after(t: Tables, h: int, nothing: Mask) -> Mask:
     """The examples after which `h` is among its own favourites, whatever else was shown."""
-    start, stop = block(t, h, nothing, read(t.state[0].everything))
+    start, stop = block(t, h, nothing, read(t.control[0].allowed))
     for i in range(start, stop):
         if t.replies[i].hypothesis == h:
             return read(t.replies[i].after)
@@ -127,22 +163,22 @@ def _stays_after(t: Tables, h: int, nothing: Mask) -> Mask:
 @inner
 def _advance(t: Tables, start: int, stop: int, shown: Mask, x: Mask) -> int:
     """Build the set after `x` on top of this one, and return its end. Needed members are the preferred parents."""
-    state, end = t.state[0], stop
+    control, end = t.control[0], stop
     for i in range(start, stop):
         h = integer(t.held[i].hypothesis)
-        root, last = block(t, h, empty(x), read(state.everything))
+        root, last = block(t, h, empty(x), read(control.allowed))
         root, last, base, _ = favourites(t, h, shown, x, root, last)
-        if root == NONE:
-            return NONE
+        if root == ABSENT:
+            return ABSENT
         if end + last - root > len(t.held):
-            state.why = HELD
-            return NONE
+            control.why = HELD
+            return ABSENT
         for j in range(root, last):
             g = integer(t.replies[j].hypothesis)
-            if g == TARGET or not read(t.replies[j].after) & x or read(t.hypotheses[g].errors) & shown:
+            if is_accepted(t, g) or not read(t.replies[j].after) & x or read(t.hypotheses[g].errors) & shown:
                 continue
             place = _place(t, g, stop, end)
-            if place == NONE:
+            if place == ABSENT:
                 place = t.hypotheses[g].place = end
                 end += 1
             elif g != h and (not t.held[i].needed or t.held[t.held[place].parent].hypothesis == g):
@@ -169,21 +205,21 @@ def _score(t: Tables, start: int, stop: int, rounds: int) -> None:
 @inner
 def _remember(t: Tables, start: int, stop: int, rounds: int, needs: Mask, avoids: Mask) -> bool:
     """Store a failure under its newest member, which the fewest sets hold."""
-    state = t.state[0]
-    begin = end = state.used[MEMBERS]
+    control = t.control[0]
+    begin = end = control.used[MEMBERS]
     owner = ZERO
     for i in range(start, stop):
         if t.held[i].needed:
             if end == len(t.members):
-                state.why = MEMBERS
+                control.why = MEMBERS
                 return False
             t.members[end] = t.held[i].hypothesis
             owner = max(owner, t.members[end])
             end += 1
     place = learn(t, owner, STUCK, rounds, needs, avoids)
-    if place == NONE:
+    if place == ABSENT:
         return False
     t.facts[place].start, t.facts[place].size = begin, end - begin
-    state.used[MEMBERS] = end
-    state.work -= (stop - start) // 8
+    control.used[MEMBERS] = end
+    spend(control, 10 * (stop - start))
     return True

@@ -1,6 +1,7 @@
-"""The game search's memory: what its tables hold, how they grow, and what they forget when they are full.
+"""The fact search's memory: what its tables hold, how they grow, and what they forget when they are full.
 
-- A *hypothesis* has a number from when it is first met. The target is number 0.
+- A *hypothesis* has a number from when it is first met. The target is number 0, and the other accepted ones
+  come next.
 - A *block* is one answer of the learner, as a run of *replies*.
 - A *fact* is a proved bound. It holds for every set of shown examples that has all of `needs` and none of `avoids`,
   which is what makes this more than a transposition table. Each hypothesis has a run of facts of each kind.
@@ -12,27 +13,25 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from optteach.game.kernels import new_control
 from optteach.jit.masks import Masks, mask_dtype, to_array
 from optteach.jit.moves import Moves
 from optteach.model.budget import Stopped
+from optteach.model.game import Game
 
-MEMORY = 4 << 30
-"""The bytes that the tables of one search may take."""
+STUCK = cast(int, np.int64(2))
+"""The third kind of fact, after `SURVIVES` and `WINS`: no sequence that long serves a set of hypotheses."""
 
-# The kinds of fact, which are also what a search returns: the learner at a hypothesis survives so many rounds; the
-# teacher wins in so many; no sequence that long serves a set of hypotheses (the `members`).
-SURVIVES, WINS, STUCK, SUSPENDED = cast(list[int], list(np.arange(4, dtype=np.int64)))
-
-# Why a kernel was suspended. The first six name a table that is full.
-HYPOTHESES, BLOCKS, REPLIES, FACTS, MEMBERS, HELD, PAUSE, LEARNER, ROOM = range(9)
+HYPOTHESES, BLOCKS, REPLIES, FACTS, MEMBERS, HELD = range(6)
 _TABLES = ("hypotheses", "blocks", "replies", "facts", "members", "held")
 _SHARES = (0.1, 0.15, 0.35, 0.25, 0.1, 0.05)
+_COUNTERS = (("used", np.int64, (len(_TABLES),)), *((name, np.int64) for name in ("indexed", "accepted", "sticky")))
 
 
 class Tables(NamedTuple):
     """Everything that the kernels read and write."""
 
-    state: Any
+    control: Any
     hypotheses: Any
     blocks: Any
     replies: Any
@@ -55,10 +54,8 @@ class Tables(NamedTuple):
 @cache
 def _records(words: int) -> dict[str, np.dtype[Any]]:
     mask, long, short = mask_dtype(words), np.int64, np.int32
-    counters = ("function", "numbers", "table", "work", "why", "asked", "answered", "indexed")
     runs = [(field, short, (3,)) for field in ("start", "size", "room")]
     fields: dict[str, Any] = {
-        "state": [("everything", mask), ("used", long, (len(_TABLES),)), *[(name, long) for name in counters]],
         "hypotheses": [("errors", mask), ("key", long), ("survives", short), ("place", short), *runs],
         "blocks": [("base", mask), ("wanted", mask), ("hypothesis", long), ("start", long), ("stop", long)],
         "replies": [("after", mask), ("hypothesis", short), ("order", short)],
@@ -76,22 +73,25 @@ def _records(words: int) -> dict[str, np.dtype[Any]]:
     return {name: np.dtype(record, align=True) for name, record in fields.items()}
 
 
-def new_tables(moves: Moves, examples: int, memory: int) -> Tables:
-    """Small, empty tables."""
-    records = _records(moves.words)
-    state = np.zeros(1, records["state"])
-    state["everything"] = to_array([(1 << examples) - 1], moves.words)
-    own = state[0]
-    own["function"], own["numbers"], own["table"] = moves.address, moves.numbers.ctypes.data, moves.table.ctypes.data
-    own["answered"] = -1
-    own["used"][:2] = own["indexed"] = 1
-    size = 64 if memory < 1 << 20 else 1024
+def new_tables(game: Game, moves: Moves, sticky: bool, memory: int) -> Tables:
+    """Small tables that know only the accepted hypotheses."""
+    records, examples = _records(moves.words), len(game.cls.examples)
+    accepted = [game.target, *sorted(game.accepted - {game.target}, key=moves.key)]
+    control = new_control(game, moves, *_COUNTERS)
+    own = control[0]
+    own["used"][HYPOTHESES] = own["accepted"] = len(accepted)
+    own["used"][BLOCKS] = own["indexed"] = 1
+    own["sticky"] = sticky
+    size = max(64 if memory < 1 << 20 else 1024, 2 << len(accepted).bit_length())
     hypotheses, blocks, replies, facts, members, held = (np.zeros(size, records[name]) for name in _TABLES)
+    if others := accepted[1:]:
+        hypotheses["key"][1 : len(accepted)] = list(map(moves.key, others))
+        hypotheses["errors"][1 : len(accepted)] = to_array(list(map(game.errors, others)), moves.words)
     slots = np.zeros((2, 2 * size), np.int32)
     scores = np.zeros((examples + 2, examples), np.int32)
     successes, path = np.zeros((2, examples + 2), np.int64)
     return Tables(
-        state,
+        control,
         hypotheses,
         blocks,
         replies,
@@ -110,7 +110,7 @@ def new_tables(moves: Moves, examples: int, memory: int) -> Tables:
 
 def make_room(t: Tables, full: int, memory: int) -> tuple[Tables, bool]:
     """Grow a full table or, if it has its share of the memory, evict from it. Says whether it evicted."""
-    name, used = _TABLES[full], t.state["used"][0]
+    name, used = _TABLES[full], t.control["used"][0]
     table = getattr(t, name)
     factor = 4 if 4 * table.nbytes <= _SHARES[full] * memory else 2
     if factor * table.nbytes > _SHARES[full] * memory:
@@ -121,7 +121,7 @@ def make_room(t: Tables, full: int, memory: int) -> tuple[Tables, bool]:
     t = t._replace(**{name: larger})
     if full == HYPOTHESES:
         t = t._replace(hypothesis_slots=np.zeros(2 * len(larger), np.int32))
-        t.state["indexed"] = 1
+        t.control["indexed"] = 1
     elif full == BLOCKS:
         t = t._replace(block_slots=np.zeros(2 * len(larger), np.int32))
         used[BLOCKS], used[REPLIES] = 1, 0
@@ -130,7 +130,7 @@ def make_room(t: Tables, full: int, memory: int) -> tuple[Tables, bool]:
 
 def _evict(t: Tables, full: int) -> None:
     """All that the tables hold can be found again, so forgetting costs time and never changes an answer."""
-    used = t.state["used"][0]
+    used = t.control["used"][0]
     if full == HELD:
         raise Stopped("memory limit")
     if full in (FACTS, MEMBERS):
@@ -139,18 +139,20 @@ def _evict(t: Tables, full: int) -> None:
     t.block_slots[:] = 0
     used[BLOCKS], used[REPLIES] = 1, 0
     if full == HYPOTHESES:
-        t.hypotheses.view(np.uint8)[:] = t.hypothesis_slots[:] = 0
-        used[HYPOTHESES] = t.state["indexed"] = 1
+        used[HYPOTHESES], t.control["indexed"] = t.control["accepted"][0], 1
+        t.hypotheses[used[HYPOTHESES] :].view(np.uint8)[:] = t.hypothesis_slots[:] = 0
         used[FACTS] = used[MEMBERS] = 0
 
 
 def _keep_deep_facts(t: Tables) -> None:
     """Drop the facts about the fewest rounds, which were the cheapest to prove, until a quarter of the room is used."""
-    used = t.state["used"][0]
+    used = t.control["used"][0]
     hypotheses = t.hypotheses[: used[HYPOTHESES]]
     sizes = hypotheses["size"].ravel()
     where, runs = _spread(hypotheses["start"].ravel(), sizes), np.repeat(np.arange(len(sizes)), sizes)
-    deepest = np.argsort(-t.facts["rounds"][where].astype(np.int16), kind="stable")[: len(t.facts) // 4]
+    deepest = np.argsort(-t.facts["rounds"][where].clip(max=1 << 14).astype(np.int16), kind="stable")[
+        : len(t.facts) // 4
+    ]
     kept = np.sort(deepest[np.cumsum(t.facts["size"][where[deepest]]) <= len(t.members) // 4])
     facts = t.facts[where[kept]]
     members = t.members[_spread(facts["start"], facts["size"])]

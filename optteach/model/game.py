@@ -119,6 +119,7 @@ class Game:
         self.everything = (1 << len(cls.examples)) - 1
         self.allowed = self.everything if allowed is None else allowed
         self.accepted = frozenset((target, *accepted))
+        self.reads_shown = learner.reads_shown and not learner.stable
         self.errors = lru_cache(maxsize=1 << 20)(self._errors)
         self._answers = Answers(type(learner).__name__, cls.examples, self.errors, learner.stable)
 
@@ -139,10 +140,17 @@ class Game:
 
         Unless the learner reads `shown` itself, that adds every example which leaves the version space as it is.
         """
-        if not isinstance(self.cls, HypothesisClass) or (self.learner.reads_shown and not self.learner.stable):
+        if not isinstance(self.cls, HypothesisClass) or self.reads_shown:
             return shown
         disputed = np.bitwise_or.reduce(self.error_table[self.consistent(shown)])
         return self.everything & ~to_mask(disputed)
+
+    @cached_property
+    def accepted_flags(self) -> NDArray[np.bool_]:
+        """For each position in the listed class, whether it is accepted."""
+        flags = np.zeros(self.cls.size, np.bool_)
+        flags[list(map(self.cls.listed().index, self.accepted))] = True
+        return flags
 
     @cached_property
     def error_table(self) -> NDArray[np.uint64]:

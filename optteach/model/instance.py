@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 from optteach.model.bits import mask_of, members
+from optteach.model.display import Displayed
 from optteach.model.errors import InputError
 from optteach.model.game import Game, Learner
 from optteach.model.hypotheses import HypothesisClass, HypothesisSpace
@@ -22,7 +23,7 @@ MAX_COST_DIGITS = 1000
 
 
 @dataclass(frozen=True, init=False, eq=False)
-class Instance:
+class Instance(Displayed):
     """A frozen teaching problem: a class with its learner, and whatever else a question needs.
 
     Parameters

@@ -1,10 +1,15 @@
 """An adaptive teacher as a graph."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from optteach.model.errors import unknown_name
+import numpy as np
+from numpy.typing import NDArray
+
+from optteach.model.display import Displayed
+from optteach.model.errors import InputError, unknown_name
+from optteach.model.hypotheses import HypothesisClass
 from optteach.model.names import Name
 
 if TYPE_CHECKING:
@@ -13,21 +18,83 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Node:
-    """Show an example, then go on by what the learner holds. None means that it holds the target."""
+    """Show an example, then go on by what the learner holds. None means that teaching has ended."""
 
     show: Name
     next: Mapping[Name, int | None]
 
 
+@dataclass(frozen=True)
+class Plan(Node):
+    """A node that wins from `holds` within `rounds`, after any history that has all of `needs` and none of `avoids`."""
+
+    holds: Name
+    rounds: int
+    needs: int
+    avoids: int
+
+
+@dataclass(frozen=True, eq=False)
+class Unlisted(Mapping[Name, int | None]):
+    """The replies at one step of a fixed sequence, where they are too many to list. All but the accepted go onward."""
+
+    cls: HypothesisClass
+    accepted: frozenset[Name]
+    since: NDArray[np.intp]
+    until: NDArray[np.intp]
+    """Between these steps, each hypothesis of the class is a reply."""
+    step: int
+    onward: int
+
+    def listed(self) -> dict[Name, int | None]:
+        """The same as a dictionary."""
+        return {h: None if h in self.accepted else self.onward for h in self}
+
+    def __getitem__(self, hypothesis: Name) -> int | None:
+        try:
+            position = self.cls.index(hypothesis)
+        except InputError:
+            raise KeyError(hypothesis) from None
+        if not self.since[position] <= self.step < self.until[position]:
+            raise KeyError(hypothesis)
+        return None if hypothesis in self.accepted else self.onward
+
+    def __iter__(self) -> Iterator[Name]:
+        return map(self.cls.hypotheses.__getitem__, self._positions().tolist())
+
+    def __len__(self) -> int:
+        return len(self._positions())
+
+    def _positions(self) -> NDArray[np.intp]:
+        return np.flatnonzero((self.since <= self.step) & (self.step < self.until))
+
+
 @dataclass(frozen=True, repr=False)
-class Policy:
-    """Nodes that behave alike are shared, so a node may list a reply that some ways to it have ruled out."""
+class Policy(Displayed):
+    """An adaptive teacher. Nodes that behave alike are shared, so one may list a reply that your history has ruled out.
+
+    Attributes
+    ----------
+    starts : mapping
+        For each start, the index of its first node; None if teaching has already ended there.
+    nodes : sequence
+        Each has the example to `.show`, and `.next`, which maps each reply of the learner to an index or to None.
+
+    Examples
+    --------
+    >>> import optteach as ot
+    >>> print(ot.adaptive_policy(["00", "01", "11"], 0, start=2, preference="hamming").policy)
+    2: show 1 [0]
+    └─ 0: done
+    """
 
     starts: Mapping[Name, int | None]
     nodes: Sequence[Node]
+    unmerged: "Policy | None" = field(default=None, compare=False)
+    """The same teacher with the plans that the search made, from which a certificate is written."""
 
     def follow(self, *held: Name) -> Node | None:
-        """The node after the learner has held these hypotheses, the start first; None at the target."""
+        """The node after the learner has held these hypotheses, the start first; None once teaching has ended."""
         options, node = self.starts, None
         for hypothesis in held:
             if hypothesis not in options:
@@ -43,7 +110,7 @@ class Policy:
         """The policy as the command's JSON."""
         return {
             "starts": {str(h): index for h, index in self.starts.items()},
-            "nodes": [{"show": str(n.show), "next": {str(h): i for h, i in n.next.items()}} for n in self.nodes],
+            "nodes": [{"show": str(node.show)} | _replies(node.next) for node in self.nodes],
         }
 
     def to_networkx(self) -> "nx.DiGraph":
@@ -91,9 +158,16 @@ class Policy:
         return f"<Policy of {len(self.nodes)} nodes>"
 
 
+def _replies(options: Mapping[Name, int | None]) -> dict[str, Any]:
+    if not isinstance(options, Unlisted):
+        return {"next": {str(h): index for h, index in options.items()}}
+    ends = sorted(str(h) for h in options.accepted if h in options)
+    return {"next": dict.fromkeys(ends)} | ({"otherwise": options.onward} if len(ends) < len(options) else {})
+
+
 def _grouped(options: Mapping[Name, int | None]) -> dict[int | None, list[Name]]:
     groups: dict[int | None, list[Name]] = {}
-    for hypothesis, index in options.items():
+    for hypothesis, index in (options.listed() if isinstance(options, Unlisted) else options).items():
         groups.setdefault(index, []).append(hypothesis)
     return groups
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
+from optteach.model.display import Displayed
 from optteach.model.instance import Instance
 from optteach.model.names import Name, tell_apart
 from optteach.model.policy import Policy
@@ -31,7 +32,7 @@ def by_text(values: Mapping[Name, Any]) -> dict[Name, Any]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Result:
+class Result(Displayed):
     """An optimised quantity. `lower=None` says that it was proved infeasible, `upper=None` that no witness is known."""
 
     status: Status = field(init=False)

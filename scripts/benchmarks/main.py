@@ -13,7 +13,7 @@ from pathlib import Path
 import click
 from tools import ROOT
 
-AREAS = ("cover", "game", "startup", "workbench", "certificates", "kit", "poster", "study")
+AREAS = ("cover", "game", "startup", "panels", "workbench", "theorems", "certificates", "kit", "poster", "study")
 PAGE = ROOT / "docs" / "performance.md"
 
 

@@ -127,7 +127,7 @@ def test_a_stopped_search_on_a_listed_class_has_a_witness():
 HARD_QUESTIONS = {
     "adaptive": lambda **limit: ot.adaptive_policy(HARD, "0,0-1,1+4,3-6,6", **limit),
     "non-adaptive": lambda **limit: ot.nonadaptive_sequence(HARD, **limit),
-    "expected": lambda **limit: ot.adaptive_policy(two_rec(8), objective="expected", **limit),
+    "expected": lambda **limit: ot.adaptive_policy(two_rec(22), objective="expected", **limit),
     "cp-sat": lambda **limit: ot.nonadaptive_sequence(two_rec(5), engine="cp-sat", **limit),
     "gap": lambda **limit: ot.gap(HARD, **limit),
 }

@@ -2,69 +2,78 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
+from math import inf
 from random import Random
 
 import pytest
 from brute import game as brute
+from games import COMBINATIONS, games, unlisted
 
 import optteach as ot
 
-
-def games(seed, count, most_rows=9, most_examples=6):
-    rng = Random(seed)
-    for _ in range(count):
-        game = brute.any_game(rng, most_rows, most_examples)
-        starts = rng.sample(range(len(game.rows)), min(len(game.rows), rng.choice([1, 1, 2, 9])))
-        yield game, ot.Instance(game.rows, [list(row) for row in game.sigma], starts, game.target)
+every_combination = pytest.mark.parametrize(("kind", "limit", "accept"), COMBINATIONS)
 
 
-class Unlisted(ot.HypothesisSpace):
-    def __init__(self, game):
-        self.game, self.examples, self.size = game, tuple(game.examples), len(game.rows)
-
-    def row(self, hypothesis):
-        return self.game.rows[hypothesis]
+def value(result):
+    assert result.status != "bounded"
+    return inf if result.status == "infeasible" else result.value
 
 
-class OwnLearner(ot.Learner):
-    def favourites(self, game, current, shown):
-        return game.cls.game.favourites(current, [h for h in game.cls.game.everyone if not game.errors(h) & shown])
-
-
-def forms(game, instance):
-    return instance, ot.Instance(Unlisted(game), OwnLearner(), instance.start, game.target)
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_adaptive(seed):
-    for game, instance in games(seed, 80, most_rows=20, most_examples=7):
+@every_combination
+def test_adaptive(kind, limit, accept):
+    for game, instance in games(0, 25, kind, limit, accept, most_rows=14):
         truth = {h: brute.adaptive(game, h) for h in instance.starts}
-        for form in forms(game, instance):
+        for form in (instance, unlisted(game, instance)):
             result = ot.adaptive_policy(form)
-            assert result.value == max(truth.values()) == truth[result.start]
-            assert {h: brute.worst_of(game, result.policy, h) for h in truth} == truth
+            assert value(result) == max(truth.values()) == truth[result.start]
+            if value(result) < inf:
+                assert {h: brute.worst_of(game, result.policy, h) for h in truth} == truth
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_non_adaptive(seed):
-    for game, instance in games(10 + seed, 80, most_rows=20, most_examples=7):
+@every_combination
+def test_non_adaptive(kind, limit, accept):
+    for game, instance in games(1, 20, kind, limit, accept, most_rows=14):
         truth = {h: brute.non_adaptive(game, [h]) for h in instance.starts}
         together = brute.non_adaptive(game, instance.starts)
-        for form in forms(game, instance):
+        for form in (instance, unlisted(game, instance)):
             known, hidden = ot.nonadaptive_sequence(form), ot.nonadaptive_sequence(form, hide_start=True)
-            assert known.value == max(truth.values()) == truth[known.start] == len(known.examples)
-            assert all(
-                len(known.sequences[h]) == truth[h] and brute.teaches(game, [h], known.sequences[h]) for h in truth
-            )
-            assert hidden.value == together == len(hidden.examples)
-            assert brute.teaches(game, instance.starts, hidden.examples)
+            assert value(known) == max(truth.values()) == truth[known.start]
+            assert value(hidden) == together
+            if value(known) < inf:
+                assert known.value == len(known.examples)
+                assert {h: len(own) for h, own in known.sequences.items() if brute.teaches(game, [h], own)} == truth
+            if together < inf:
+                assert together == len(hidden.examples)
+                assert brute.teaches(game, instance.starts, hidden.examples)
 
 
-def test_cp_sat_is_a_second_opinion():
-    for game, instance in games(20, 80, most_rows=20):
+@every_combination
+def test_expected(kind, limit, accept):
+    for game, instance in games(2, 20, kind, limit, accept, most_rows=6, most_examples=5):
+        truth = {h: brute.expected(game, h) for h in instance.starts}
+        for form in (instance, unlisted(game, instance)):
+            result = ot.adaptive_policy(form, objective="expected")
+            assert value(result) == max(truth.values()) == truth[result.start]
+            if value(result) < inf:
+                assert {h: brute.expected_of(game, result.policy, h) for h in truth} == truth
+
+
+@every_combination
+def test_the_gap_is_infeasible_with_either_teacher(kind, limit, accept):
+    for game, instance in games(3, 8, kind, limit, accept):
+        adaptive = max(brute.adaptive(game, h) for h in instance.starts)
+        fixed = max(brute.non_adaptive(game, [h]) for h in instance.starts)
+        both = ot.gap(instance)
+        assert (value(both.adaptive), value(both.non_adaptive)) == (adaptive, fixed)
+        assert value(both) == (inf if fixed == inf else fixed - adaptive)
+
+
+@pytest.mark.parametrize(("kind", "limit", "accept"), [c for c in COMBINATIONS if c[0] in ("local", "sticky")])
+def test_the_constraint_model_is_a_second_opinion(kind, limit, accept):
+    for game, instance in games(20, 15, kind, limit, accept, most_rows=16):
         result = ot.nonadaptive_sequence(instance, hide_start=True, engine="cp-sat")
-        assert result.value == brute.non_adaptive(game, instance.starts)
-        assert brute.teaches(game, instance.starts, result.examples)
+        assert value(result) == brute.non_adaptive(game, instance.starts)
+        assert result.examples is None or brute.teaches(game, instance.starts, result.examples)
 
 
 def test_both_engines_agree_past_the_reach_of_brute_force():
@@ -72,16 +81,6 @@ def test_both_engines_agree_past_the_reach_of_brute_force():
     for _ in range(10):
         pair = grid.replace(start=grid.cls.draw(rng, 2), target=grid.cls.draw(rng, 1))
         assert ot.nonadaptive_sequence(pair, engine="cp-sat").value == ot.nonadaptive_sequence(pair).value
-
-
-@pytest.mark.parametrize("seed", range(2))
-def test_expected(seed):
-    for game, instance in games(30 + seed, 100, most_rows=7):
-        truth = {h: brute.expected(game, h) for h in instance.starts}
-        for form in forms(game, instance):
-            result = ot.adaptive_policy(form, objective="expected")
-            assert result.value == max(truth.values())
-            assert {h: brute.expected_of(game, result.policy, h) for h in truth} == truth
 
 
 def test_expected_where_repeats_help():
@@ -113,36 +112,31 @@ def test_the_proposition_holds_in_the_game_search():
             assert brute.teaches(game, [start], both.non_adaptive.examples)
 
 
-def test_expected_for_is_global_learners():
-    for game, _ in games(45, 60, most_rows=6):
-        order, start = list(game.sigma[-1]), len(game.rows) - 1
-        game = brute.plain(game.rows, [order] * len(order), 0)
-        result = ot.adaptive_policy(game.rows, 0, start=start, preference=order, objective="expected")
-        assert result.value == brute.expected(game, start) == brute.expected_of(game, result.policy, start)
+def test_the_proposition_does_not_extend_to_the_expected_cost():
     square = ["00", "01", "10", "11"]
     assert ot.adaptive_policy(square, 3, start=0).value == 2
     assert ot.adaptive_policy(square, 3, start=0, objective="expected").value == Fraction(3, 2)
 
 
 @pytest.mark.parametrize("hide", [False, True])
-@pytest.mark.parametrize("independent", [False, True])
-def test_measures_range_over_all_targets_and_starts(hide, independent):
-    for game, instance in games(50, 40, most_rows=7):
-        if independent:
-            instance = instance.replace(preference=list(game.sigma[-1]))
-            game = game._replace(sigma=(game.sigma[-1],) * len(game.rows))
+@pytest.mark.parametrize("kind", ["global", "local", "sticky", "version space"])
+@pytest.mark.parametrize("widened", [False, True])
+def test_measures_range_over_all_targets_and_starts(hide, kind, widened):
+    for game, instance in games(50, 10, kind, widened, widened, most_rows=7):
         pairs = [
             (max(brute.adaptive(aimed, h) for h in starts), brute.non_adaptive(aimed, starts))
             for aimed in (game._replace(target=target) for target in game.everyone)
             for starts in ([game.everyone] if hide else [[h] for h in game.everyone])
         ]
-        instance = instance.replace(hide_start=hide)
+        instance = instance.replace(hide_start=hide, start=None, target=None)
+        widest = max(inf if n == inf else n - a for a, n in pairs)
+        assert value(ot.gap(instance)) == widest
         with ThreadPoolExecutor(2) as pool:
             for how in ({}, {"executor": pool}):
-                assert ot.dimension(instance, "adaptive", **how).value == max(a for a, _ in pairs)
-                assert ot.dimension(instance, "non-adaptive", **how).value == max(n for _, n in pairs)
-                widest = ot.dimension(instance, "gap", **how)
-                assert widest.value == max(n - a for a, n in pairs) == widest.non_adaptive.value - widest.adaptive.value
-                for limit in (0, 0.002):
-                    stopped = ot.dimension(instance, "gap", time_limit=limit, **how)
-                    assert stopped.lower <= widest.value <= stopped.upper
+                assert value(ot.dimension(instance, "adaptive", **how)) == max(a for a, _ in pairs)
+                assert value(ot.dimension(instance, "non-adaptive", **how)) == max(n for _, n in pairs)
+                assert value(ot.dimension(instance, "gap", **how)) == widest
+                stopped = ot.dimension(instance, "gap", time_limit=0, **how)
+                assert stopped.lower is None or stopped.lower <= widest <= (
+                    inf if stopped.upper is None else stopped.upper
+                )

@@ -2,47 +2,43 @@
 
 import subprocess
 import sys
+from math import inf
 from random import Random
 
 import pytest
 from brute import game as brute
+from games import instance_of
 
 import optteach as ot
 from optteach.families.two_rec import two_rec
-from optteach.game import moves as learners
-from optteach.game import search, tables
+from optteach.game import kernels, moves, tables
+from optteach.game.facts import FactSearch
 from optteach.game.landmarks import hitting_set, landmarks
 from optteach.game.search import Search
 from optteach.jit.masks import from_array
-from optteach.model.bits import members
+from optteach.model.bits import mask_of, members
 
 
-def searches(seed, count, **options):
+def searches(seed, count, solver=FactSearch):
     rng = Random(seed)
-    for _ in range(count):
-        game = brute.any_game(rng, most_rows=18)
-        instance = ot.Instance(game.rows, [list(row) for row in game.sigma], target=0)
-        yield rng, game, Search(instance.game, ot.Budget(), **options)
-
-
-def space_after(game, shown):
-    return frozenset(h for h in game.everyone if not any(game.rows[h][x] for x in members(shown)))
+    for i in range(count):
+        kind = rng.choice(["local", "sticky"])
+        game = brute.widened(brute.of_kind(brute.any_game(rng, most_rows=18), kind, rng), rng, i % 4 == 0, i % 3 == 0)
+        if game.examples:
+            yield rng, game, solver(instance_of(game).game, ot.Budget())
 
 
 def ask_at_random(rng, game, solver):
     for _ in range(6):
-        shown = rng.getrandbits(solver.examples) & rng.getrandbits(solver.examples)
-        if others := sorted(space_after(game, shown) - {0}):
-            held, space = rng.sample(others, rng.randint(1, len(others))), space_after(game, shown)
-            adaptive, fixed, slack = (
-                brute.adaptive(game, held[0], space),
-                brute.non_adaptive(game, held, space),
-                rng.randint(0, 1),
-            )
-            assert not solver.can_win(held[0], shown, adaptive - 1)
-            assert solver.can_win(held[0], shown, adaptive + slack)
-            assert not solver.non_adaptive(held, shown, fixed - 1).wins
-            assert solver.non_adaptive(held, shown, fixed + slack).wins
+        shown = [x for x in game.examples if rng.random() < 0.25]
+        if others := sorted((space := game.space_after(shown)) - game.accepted):
+            held, most = rng.sample(others, rng.randint(1, len(others))), len(game.rows[0])
+            for ask, asked, cost in (
+                (solver.adaptive, held[0], brute.adaptive(game, held[0], space)),
+                (solver.non_adaptive, held, brute.non_adaptive(game, held, space)),
+            ):
+                for rounds in (min(cost - 1, most), min(cost + rng.randint(0, 1), most)):
+                    assert ask(asked, mask_of(shown), rounds).wins == (cost <= rounds)
 
 
 def test_every_stored_fact_holds_in_every_history_that_it_claims():
@@ -50,30 +46,35 @@ def test_every_stored_fact_holds_in_every_history_that_it_claims():
     for rng, game, solver in searches(0, 60):
         ask_at_random(rng, game, solver)
         t = solver.tables
-        for own in t.hypotheses[1 : t.state["used"][0][tables.HYPOTHESES]]:
-            for kind in (tables.SURVIVES, tables.WINS, tables.STUCK):
+        for own in t.hypotheses[1 : t.control["used"][0][tables.HYPOTHESES]]:
+            for kind in (kernels.SURVIVES, kernels.WINS, tables.STUCK):
                 facts = t.facts[own["start"][kind] :][: own["size"][kind]]
                 for fact, needs, avoids in zip(
                     facts, from_array(facts["needs"]), from_array(facts["avoids"]), strict=True
                 ):
                     held = t.hypotheses["key"][t.members[fact["start"] :][: fact["size"]]].tolist() or [int(own["key"])]
-                    for shown in range(1 << solver.examples):
-                        space = space_after(game, shown)
-                        if needs & ~shown or avoids & shown or not space.issuperset(held):
+                    for shown in range(1 << len(game.rows[0])):
+                        space = game.space_after(list(members(shown)))
+                        if (
+                            shown & ~solver.game.allowed
+                            or needs & ~shown
+                            or avoids & shown
+                            or not space.issuperset(held)
+                        ):
                             continue
                         cost = (
                             brute.non_adaptive(game, held, space)
                             if kind == tables.STUCK
                             else brute.adaptive(game, held[0], space)
                         )
-                        assert (cost <= fact["rounds"]) == (kind == tables.WINS)
+                        assert (cost <= fact["rounds"]) == (kind == kernels.WINS)
                         checked[kind] += 1
     assert min(checked) > 100
 
 
 def test_pauses_and_forgotten_orders_change_no_answer(monkeypatch):
-    monkeypatch.setattr(search, "SLICE", 0)
-    monkeypatch.setattr(learners, "ORDER_BYTES", 0)
+    monkeypatch.setattr(kernels, "SLICE", 1)
+    monkeypatch.setattr(moves, "ORDER_BYTES", 0)
     for rng, game, solver in searches(1, 60):
         ask_at_random(rng, game, solver)
 
@@ -91,7 +92,7 @@ def test_full_tables_evict_and_stay_within_their_memory(monkeypatch):
     evictions, evict = [], tables._evict
     monkeypatch.setattr(tables, "_evict", lambda t, full: (evictions.append(full), evict(t, full)))
     instance = two_rec(5).replace(start="0,0-0,4+2,1-3,4", target="3,3-4,3")
-    roomy, tight = Search(instance.game, ot.Budget()), Search(instance.game, ot.Budget(), memory=1_400_000)
+    roomy, tight = FactSearch(instance.game, ot.Budget()), FactSearch(instance.game, ot.Budget(), memory=1_400_000)
     for rounds in (7, 8):
         assert (
             tight.non_adaptive([instance.start], 0, rounds).wins == roomy.non_adaptive([instance.start], 0, rounds).wins
@@ -102,7 +103,7 @@ def test_full_tables_evict_and_stay_within_their_memory(monkeypatch):
 
 def test_no_sequence_that_misses_a_landmark_teaches():
     found = 0
-    for rng, game, solver in searches(3, 200):
+    for rng, game, solver in searches(3, 200, Search):
         start = rng.randrange(len(game.rows))
         marks = landmarks(solver, [start])
         for mark in marks:
@@ -111,7 +112,8 @@ def test_no_sequence_that_misses_a_landmark_teaches():
                 after = {brute.step(game, *state, x) for x in game.examples if not mark.examples >> x & 1}
                 states += after - set(states)
             assert all(held for held, _ in states)
-        assert hitting_set(solver, marks).upper <= brute.non_adaptive(game, [start])
+        least = hitting_set(solver, marks).upper
+        assert (inf if least is None else least) <= brute.non_adaptive(game, [start])
         found += len(marks)
     assert found > 100
 
