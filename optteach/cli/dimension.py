@@ -1,17 +1,18 @@
 """`optteach dimension`."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 import click
 
 from optteach.cli import extras, options, output, wording
+from optteach.cli.latex import latex_option, latex_table
 from optteach.cli.output import count, some
 from optteach.dimensions.executors import open_executor
-from optteach.dimensions.measures import MEASURES, applicable, side_by_side
+from optteach.dimensions.measures import MEASURES, Measure, applicable, named, side_by_side
 from optteach.dimensions.witnesses import Witnessed
 from optteach.formats.csv_output import write_csv
 from optteach.model.budget import Budget
@@ -22,8 +23,7 @@ from optteach.model.result import AdaptiveResult, Dimension, GameDimension, Gap,
 if TYPE_CHECKING:
     from optteach.dimensions.teaching import TeachingDimension
 
-SETS = ("td", "td-min", "td-mean", "pbtd-given")
-GAMES = ("adaptive", "non-adaptive", "gap")
+SETS = named(lambda measure: measure.has_sets)
 BAR_WIDTH = 40
 HARDEST = 5
 
@@ -39,12 +39,15 @@ HARDEST = 5
     help=f"Any of {', '.join(MEASURES)}, or all; td by default.",
 )
 @options.learner_option
+@options.only_option
+@options.start_option
 @options.hide_start_option
 @options.engine_option
 @options.time_limit_option
 @options.workers_option
 @options.scheduler_option
 @options.json_option
+@latex_option
 @options.full_option
 @click.option("--sets", type=options.OutputFile(".csv"), help="Save every target's teaching set as .csv.")
 @options.certificate_option
@@ -55,12 +58,15 @@ def command(
     reading: Mapping[str, Any],
     measures: Sequence[str],
     learner: str | None,
+    only: str | None,
+    starts: Sequence[str],
     hide_start: bool | None,
     engine: str,
     budget: Budget,
     workers: int | None,
     scheduler: str | None,
     as_json: bool,
+    latex: bool,
     full: bool,
     sets: Path | None,
     certificate: Path | None,
@@ -71,42 +77,47 @@ def command(
     for name in asked:
         if name != "all" and name not in MEASURES:
             raise unknown_name("measure", name, [*MEASURES, "all"])
-    instance = options.load_instance(spec, reading, learner=learner, hide_start=hide_start)
+    instance = options.load_instance(spec, reading, learner=learner, starts=starts, hide_start=hide_start, only=only)
     names = list(dict.fromkeys(m for name in asked for m in (applicable(instance) if name == "all" else [name])))
     _refuse_misfits(names, learner, engine, scheduler)
+    if as_json:
+        options.refuse("and --json are two ways to print; choose one", "latex")
     certified = _certified(asked, names) if certificate else []
     cluster = open_executor(scheduler=scheduler) if scheduler else nullcontext()
     with cluster as executor, output.progress("Solving") as progress:
+        start = instance.start if starts else None
         how = {"engine": engine, "workers": workers, "executor": executor, "progress": progress}
-        results = options.solved(budget, lambda: side_by_side(instance, names, time_limit=budget, **how))
+        results = options.solved(budget, lambda: side_by_side(instance, names, start=start, time_limit=budget, **how))
+    taught = [result for result in results.values() if _has_sizes(result)]
+    if sets and taught:
+        write_csv(sets, _set_rows(taught[0]))
+        output.note(f"Wrote {sets}")
     if as_json:
         twins = wording.twins_json(instance)
         output.say_json({name: result.to_dict() | (twins if name in SETS else {}) for name, result in results.items()})
+    elif latex:
+        rows = [["measure", "value", "status"], *(row[:3] for row in _summary(results))]
+        output.say(*latex_table(rows, "<>", [next(wording.describe(instance)), *_conditions(results)]))
     else:
         output.say(*wording.describe(instance, full), "", *_lines(results, full, witnesses="all" not in asked or full))
-    taught = [result for name, result in results.items() if name in SETS]
-    if sets:
-        write_csv(sets, _set_rows(taught[0]))
-        output.note(f"Wrote {sets}")
     extras.write_plot(list(results.values()) if len(results) > 1 else results[names[0]], plot)
     extras.write_certificate([results[name] for name in certified], certificate, budget)
-    output.finish(*results.values(), incomplete=any(_targets(result).unproved for result in taught))
+    output.finish(*results.values(), incomplete=any(result.unproved for result in taught))
 
 
 def _refuse_misfits(names: Sequence[str], learner: str | None, engine: str, scheduler: str | None) -> None:
-    if learner == "hamming" and not set(names) & set(GAMES):
-        options.refuse(f"hamming matters only to the measures {', '.join(GAMES)}", "learner")
-    if not set(names) & set(GAMES):
-        options.refuse(f"matters only to the measures {', '.join(GAMES)}", "hide_start")
-    if not set(names) & set(SETS):
-        options.refuse(f"is for the measures {', '.join(SETS)}", "sets")
-    spread = [name for name, measure in MEASURES.items() if "executor" in measure.options]
-    if not set(names) & set(spread):
-        options.refuse(f"is for the measures {', '.join(spread)}", "scheduler")
-    if engine != "auto" and not any("engine" in MEASURES[name].options for name in names):
-        own = {"cp-sat" if name == "nctd" else "search" for name in names}
-        if own != {engine}:
-            options.refuse(f"{engine} does not compute {', '.join(names)}; each has one method", "engine")
+    def refuse_unless(suits: Callable[[Measure], object], reason: str, option: str) -> None:
+        if not any(suits(MEASURES[name]) for name in names):
+            options.refuse(f"{reason} the measures {', '.join(named(suits))}", option)
+
+    if learner == "hamming":
+        refuse_unless(lambda measure: measure.is_game, "hamming matters only to", "learner")
+    refuse_unless(lambda measure: measure.is_game, "matters only to", "hide_start")
+    refuse_unless(lambda measure: measure.has_starts, "matters only to", "starts")
+    refuse_unless(lambda measure: measure.has_sets, "is for", "sets")
+    refuse_unless(lambda measure: "executor" in measure.options, "is for", "scheduler")
+    if engine not in ("auto", "search") and not any("engine" in MEASURES[name].options for name in names):
+        options.refuse(f"{engine} does not compute {', '.join(names)}; each has one method", "engine")
     if scheduler:
         options.refuse("is for this machine: a cluster has its own workers", "workers")
 
@@ -121,15 +132,18 @@ def _certified(asked: Sequence[str], names: Sequence[str]) -> list[str]:
     return [name for name in names if name in CERTIFIABLE]
 
 
+def _summary(results: Mapping[str, Dimension]) -> list[list[str]]:
+    return [[name, wording.bounds(r), wording.verdict(r), MEASURES[name].about] for name, r in results.items()]
+
+
 def _lines(results: Mapping[str, Dimension], full: bool, witnesses: bool) -> Iterator[str]:
-    rows = [[name, wording.bounds(r), wording.verdict(r), MEASURES[name].about] for name, r in results.items()]
-    yield from output.table(rows)
+    yield from output.table(_summary(results))
     # td, td-min and td-mean sum up the same sizes, so one of them is drawn.
-    drawn = [next((name for name in results if name in SETS[:3]), None), "pbtd-given"]
+    drawn = {MEASURES[name].same_work or name: name for name in reversed(list(results))}.values()
     for name, result in results.items():
         details: list[str] = []
-        if name in drawn and (witnesses or name == "td"):
-            details = list(_size_lines(result, full))
+        if _has_sizes(result):
+            details = list(_size_lines(result, full)) if name in drawn and (witnesses or name == "td") else []
         elif isinstance(result, Witnessed) and witnesses:
             details = wording.cut(result.lines(), full)
         elif isinstance(result, GameDimension) and witnesses:
@@ -139,27 +153,31 @@ def _lines(results: Mapping[str, Dimension], full: bool, witnesses: bool) -> Ite
             details = [f"Widest gap: {costs}, for {_pair(result.non_adaptive)}"]
         if details:
             yield from ("", *details)
-    games = [result for name, result in results.items() if name in GAMES]
-    if games:
-        instance = games[0].instance
-        yield ""
+    if conditions := list(_conditions(results)):
+        yield from ("", *conditions)
+
+
+def _conditions(results: Mapping[str, Dimension]) -> Iterator[str]:
+    """What the values depend on, besides the class."""
+    yield from map(" ".join, wording.conditions(next(iter(results.values())).instance))
+    for instance in [result.instance for name, result in results.items() if MEASURES[name].is_game][:1]:
         yield f"The learner is {instance.preference.name}; its start is {'hidden' if instance.hide_start else 'known'}."
+    for instance in [result.instance for name, result in results.items() if MEASURES[name].has_starts][:1]:
+        if instance.starts:
+            yield f"The learner starts at {some(instance.starts)}."
 
 
 def _pair(teacher: AdaptiveResult | SequenceResult) -> str:
     return f"target {teacher.instance.target} from " + ("any start" if teacher.start is None else f"{teacher.start}")
 
 
-def _targets(result: Dimension) -> "TeachingDimension":
-    from optteach.dimensions.teaching import TeachingDimension
-
-    assert isinstance(result, TeachingDimension)
-    return result
+def _has_sizes(result: Dimension) -> TypeGuard["TeachingDimension"]:
+    """A measure that was stopped before its class was listed has only bounds."""
+    return hasattr(result, "sizes")
 
 
-def _size_lines(summary: Dimension, full: bool) -> Iterator[str]:
+def _size_lines(result: "TeachingDimension", full: bool) -> Iterator[str]:
     """A histogram of the sizes, the hardest targets, and those that are open or cannot be taught."""
-    result = _targets(summary)
     sizes = Counter(size for size in result.sizes.values() if size is not None)
     if sizes:
         scale = min(1.0, BAR_WIDTH / max(sizes.values()))
@@ -181,8 +199,9 @@ def _size_lines(summary: Dimension, full: bool) -> Iterator[str]:
     if result.unteachable:
         yield from [""] * bool(sizes or result.unproved)
         yield f"Cannot be taught, {count(len(result.unteachable), 'target')}:"
+        none = "no example" if result.instance.allowed is None else "no allowed example"
         blocked = (
-            [name, f"no example tells it from {some(rivals[:5]) or 'a rival'}{' and others' * (len(rivals) > 5)}"]
+            [name, f"{none} tells it from {some(rivals[:5]) or 'a rival'}{' and others' * (len(rivals) > 5)}"]
             for name, rivals in result.unteachable.items()
         )
         yield from wording.cut_table(blocked, full, 2 * HARDEST)
@@ -191,20 +210,21 @@ def _size_lines(summary: Dimension, full: bool) -> Iterator[str]:
 def _lesson(result: "TeachingDimension", target: Name, full: bool) -> str:
     """A target's set on one line, with its labels."""
     examples = result.sets[target] or ()
-    labels = wording.label_words(result.instance.cls, target, examples)
-    pairs = [f"{example}={label}" for example, label in zip(examples, labels, strict=True)]
+    pairs = [f"{example}={result.instance.cls.word(target, example)}" for example in examples]
     return some(pairs, len(pairs) if full else 12) or "(no examples)"
 
 
-def _set_rows(summary: Dimension) -> Iterator[list[object]]:
-    """A row for each name, twins included: the status, the size of the best set found, and its examples."""
-    result = _targets(summary)
+def _set_rows(result: "TeachingDimension") -> Iterator[list[object]]:
+    """A row for each name, twins included: the status, and the size, the examples and the labels of the best set."""
     cls = result.instance.cls.listed()
     width = max(len(examples or ()) for examples in result.sets.values())
-    yield ["target", "status", "size", *(f"example {k + 1}" for k in range(width))]
+    numbered = [f"{part} {k + 1}" for part in ("example", "label") for k in range(width)]
+    yield ["target", "status", "size", *numbered, *["group"] * (cls.groups is not None)]
     for name in cls.names:
         own = cls.resolve(name)
         status = "infeasible" if own in result.unteachable else "bounded" if own in result.unproved else "optimal"
         examples = result.sets[own] or ()
         size = None if result.sets[own] is None else len(examples)
-        yield [name, status, size, *examples, *[None] * (width - len(examples))]
+        labels, blanks = [cls.word(own, example) for example in examples], [None] * (width - len(examples))
+        group = [] if cls.groups is None else [cls.groups[cls.index(own)]]
+        yield [name, status, size, *examples, *blanks, *labels, *blanks, *group]

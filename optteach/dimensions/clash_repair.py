@@ -1,49 +1,54 @@
-"""A local search for a no-clash teacher. It proves nothing, but finds in moments what CP-SAT may search for long.
+"""A local search for a no-clash teacher. It proves nothing, but finds in moments what a SAT solver may search for long.
 
 Each hypothesis in a clash in turn swaps the one example that most lowers the weight of its clashes. If no swap helps,
 those clashes get heavier, until one does.
 """
 
-from typing import TypeAlias
+from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
+from optteach.dimensions.symmetry import Codes, Flags, Numbers
 from optteach.jit import inner, kernel
 from optteach.model.budget import Budget
 
-Codes: TypeAlias = NDArray[np.int32]
-Numbers: TypeAlias = NDArray[np.int64]
-
-PATIENCE = 300
-"""The search ends after this many rounds without a new low in the number of clashes."""
+PATIENCE = 30
+"""The first turn ends after this many rounds without a new low in the number of clashes. Each next has twice that."""
 MAX_WEIGHTS = 2**22
 """Past this many pairs, some share a weight."""
 WORK_PER_CALL = 10_000_000
 
 
-def repaired_teacher(codes: Codes, size: int, budget: Budget) -> Numbers | None:
-    """For each row, `size` examples such that no two rows clash, if the search comes upon them."""
+def repaired_teachers(codes: Codes, usable: Flags, size: int, budget: Budget) -> Iterator[Flags | None]:
+    """After each turn of the search: at most `size` usable examples for each row, with no clash, or else None."""
+    # A constant example fills the sets of the rows that have too few usable ones.
+    codes, usable = np.pad(codes, [(0, 0), (0, 1)]), np.pad(usable, [(0, 0), (0, 1)])
     count, width = codes.shape
     rng = np.random.default_rng(0)
-    sets: Numbers = (rng.integers(width, size=(count, 1)) + np.arange(size)) % width
+    sets: Numbers = (rng.integers(width - 1, size=(count, 1)) + np.arange(size)) % (width - 1)
+    sets[~np.take_along_axis(usable, sets, axis=1)] = width - 1
     weights = np.zeros(min(count**2, MAX_WEIGHTS), np.int32)
     unsettled, gains = np.ones(count, np.int64), np.empty((size + 1, width), np.int64)
     rows_per_call = max(1, WORK_PER_CALL // codes.size)
-    fewest, waited = count**2, 0
-    while waited < PATIENCE:
+    fewest, waited, patience = count**2, 0, PATIENCE
+    while unsettled.any():
+        if waited >= patience:
+            waited, patience = 0, 2 * patience
+            yield None
         clashes, order = 0, rng.permutation(count)
         for first in range(0, count, rows_per_call):
             budget.check()
-            clashes += _repair(codes, sets, weights, unsettled, gains, order[first : first + rows_per_call])
-        if not unsettled.any():
-            return sets
+            clashes += _repair(codes, usable, sets, weights, unsettled, gains, order[first : first + rows_per_call])
         fewest, waited = (clashes, 0) if 0 < clashes < fewest else (fewest, waited + 1)
-    return None
+    shown = np.zeros(codes.shape, np.bool_)
+    np.put_along_axis(shown, sets, True, axis=1)
+    yield shown[:, :-1]
 
 
 @kernel
-def _repair(codes: Codes, sets: Numbers, weights: Codes, unsettled: Numbers, gains: Numbers, rows: Numbers) -> int:
+def _repair(
+    codes: Codes, usable: Flags, sets: Numbers, weights: Codes, unsettled: Numbers, gains: Numbers, rows: Numbers
+) -> int:
     """Give each of some rows its turn, and count the clashes that they had.
 
     Only its own swap can bring a row into a new clash or draw another in, so it then stays `unsettled` until a turn
@@ -73,7 +78,7 @@ def _repair(codes: Codes, sets: Numbers, weights: Codes, unsettled: Numbers, gai
         for turn in range(width):
             x = (turn + 7 * total + row) % width
             for i in range(size):
-                if gains[size, x] and gains[i, x] + gains[size, x] > best:
+                if gains[size, x] and usable[row, x] and gains[i, x] + gains[size, x] > best:
                     best, drop, add = gains[i, x] + gains[size, x], i, x
         if best >= 0:
             sets[row, drop] = add

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from optteach.model.budget import Budget
+from optteach.model.budget import Budget, on_budget
 from optteach.model.errors import InputError
 
 T = TypeVar("T")
@@ -65,7 +65,7 @@ def _cluster(scheduler: str) -> Iterator[Executor]:
             raise InputError(f"the cluster at {scheduler!r} was lost, or its workers keep dying") from None
 
 
-class _TravellingBudget(Budget):
+class TravellingBudget(Budget):
     """A budget for tasks. In a thread it follows its parent; sent to another process, it keeps the deadline."""
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -76,29 +76,38 @@ def _until(deadline: float) -> Budget:
     return Budget(max(0.0, deadline - time()))
 
 
+def _in_time(task: Callable[[NDArray[np.int64]], T], batch: NDArray[np.int64], budget: Budget) -> T | None:
+    with on_budget(budget):
+        return None if budget.stopped else task(batch)
+
+
 class Spread:
     """Deals targets out to an executor in batches. Tasks must run on `budget`."""
 
     def __init__(self, pool: Executor, workers: int, budget: Budget) -> None:
-        self._pool, self._workers, self.budget = pool, workers, _TravellingBudget(parent=budget)
+        self._pool, self._workers, self.budget = pool, workers, TravellingBudget(parent=budget)
 
     def run(
         self, task: Callable[[NDArray[np.int64]], T], targets: NDArray[np.int64], each: int
     ) -> Iterator[tuple[NDArray[np.int64], T]]:
         """Each batch with its answer, as they end. There are up to `each` batches for a worker.
 
-        Once the budget has ended, running tasks get a moment to answer.
+        Once the budget has ended, running tasks get a moment to answer. None is cancelled before that, since Dask would
+        drop a running one too; those that have not begun end by themselves.
         """
         batches = np.array_split(targets, min(each * self._workers, len(targets))) if len(targets) else []
-        pending = {self._pool.submit(task, batch): batch for batch in batches if not self.budget.stopped}
+        pending = {
+            self._pool.submit(_in_time, task, batch, self.budget): batch for batch in batches if not self.budget.stopped
+        }
         give_up = None
         try:
             while pending and (give_up is None or monotonic() < give_up):
                 for future in wait(pending, 0.05, FIRST_COMPLETED).done:
-                    yield pending.pop(future), future.result()
+                    batch, answer = pending.pop(future), future.result()
+                    if answer is not None:
+                        yield batch, answer
                 if give_up is None and self.budget.stopped:
                     give_up = monotonic() + GRACE_SECONDS
-                    pending = {future: batch for future, batch in pending.items() if not future.cancel()}
         finally:
             for future in pending:
                 future.cancel()

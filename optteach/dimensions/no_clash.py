@@ -1,126 +1,110 @@
-"""The no-clash teaching dimension (Kirkpatrick et al. 2019), by CP-SAT.
+"""The no-clash teaching dimension (Kirkpatrick et al. 2019).
 
 A teaching plan has no clash, so `rtd` is the first upper bound. To bring it down to `k`, the hypotheses at the head of
 the plan keep their sets as far as those have at most `k` examples: each such set tells its hypothesis from all later
-ones. Only the rest needs a teacher, and if it has none, neither has the class. A local search tries first. The model
-has a variable for each hypothesis and example, and a clause for each pair: it begins with the closest pairs, and gains
-those that clash.
+ones. Only the rest needs a teacher, and if it has none, neither has the class. A local search, a search for symmetric
+teachers and the full formula take ever longer turns. Only counting and the full formula can show that there is none.
 """
 
 import logging
-from collections.abc import Iterator
-from typing import TypeAlias
+from itertools import count, islice
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from optteach.dimensions.clash_repair import repaired_teacher
+from optteach.dimensions.allowed import named_sets, usable_cells
+from optteach.dimensions.clash_bounds import Cells, counting_bound, overweight
+from optteach.dimensions.clash_formula import ClashFormula, symmetric_teachers
+from optteach.dimensions.clash_repair import repaired_teachers
 from optteach.dimensions.recursive import recursive_dimension
-from optteach.dimensions.witnesses import NoClashDimension, counted_class
+from optteach.dimensions.sat import Formula, TooLarge
+from optteach.dimensions.symmetry import Codes, Flags, symmetries
+from optteach.dimensions.witnesses import NoClashDimension, WeightedCell, counted_class
 from optteach.model.budget import Budget, Stopped
 from optteach.model.instance import Instance
 
-Codes: TypeAlias = NDArray[np.int32]
-Flags: TypeAlias = NDArray[np.bool_]
-
-CLOSEST = 32
-"""How many pairs each hypothesis brings into the model at a time."""
-MANY = 100
+CONFLICTS = 2000
+GROUPS = 16
+"""What the full formula and the symmetric teachers get in their first turn."""
+LONG = 4
+"""From this turn on, the user is told to expect a long wait, and a class too large for the formula is given up."""
 
 log = logging.getLogger("optteach")
 
 
-def no_clash_dimension(instance: Instance, time_limit: Budget) -> NoClashDimension:
-    """The measure `nctd`, with a teacher."""
+def no_clash_dimension(instance: Instance, time_limit: Budget, engine: str = "auto") -> NoClashDimension:
+    """The measure `nctd`, with a teacher. `engine` finds the first plan."""
     cls = counted_class(instance, "nctd")
-    teacher = dict(recursive_dimension(instance, time_limit).plan)
-    order = list(teacher)
-    lower, upper, stopped = min(1, cls.size - 1), max(map(len, teacher.values())), None
-    planned = [len(examples) for examples in teacher.values()]
+    first = recursive_dimension(instance, time_limit, engine=engine)
+    if first.upper is None:
+        return NoClashDimension(measure="nctd", lower=None, upper=None, instance=instance, teacher={}, core=first.core)
+    teacher, usable = dict(first.plan), _usable(instance)
+    order, planned = list(teacher), [len(examples) for examples in teacher.values()]
+    lower, upper, stopped = min(1, cls.size - 1), max(planned), None
+    why: dict[str, Any] = {"core": cls.hypotheses}
     try:
         while lower < upper:
             time_limit.check()
-            rest = order[next(i for i, size in enumerate(planned) if size >= upper) :]
-            codes = cls.codes[[cls.index(name) for name in rest]]
-            lower = max(lower, counting_bound(codes, time_limit))
-            shown = None if lower == upper else _teacher(codes, upper - 1, time_limit)
-            if shown is None:
-                lower = upper
-            else:
-                for name, flags in zip(rest, shown, strict=True):
-                    teacher[name] = tuple(cls.examples[j] for j in np.flatnonzero(flags).tolist())
+            rest = tuple(order[next(i for i, size in enumerate(planned) if size >= upper) :])
+            rows = list(map(cls.index, rest))
+            counted, reason = counting_bound(cls.codes[rows], time_limit)
+            if counted > lower:
+                lower, why = counted, {"core": rest, "reason": reason}
+            if lower == upper:
+                break
+            found = find_teacher(cls.codes[rows], usable[rows], upper - 1, time_limit)
+            if isinstance(found, np.ndarray):
+                teacher.update(zip(rest, named_sets(cls, found), strict=True))
                 upper = max(map(len, teacher.values()))
+            else:
+                cells = tuple(
+                    WeightedCell(rest[row], instance.examples_in(mask), w) for (row, mask), w in found.items()
+                )
+                lower, why = upper, {"core": rest, "reason": "weights" if cells else "formula", "cells": cells}
     except Stopped as stop:
         stopped = str(stop)
     teacher = {name: teacher[name] for name in cls.hypotheses}
     return NoClashDimension(
-        measure="nctd", lower=lower, upper=upper, stopped=stopped, instance=instance, teacher=teacher
+        measure="nctd", lower=lower, upper=upper, stopped=stopped, instance=instance, teacher=teacher, **why
     )
 
 
-def counting_bound(codes: Codes, budget: Budget) -> int:
-    """Two bounds by counting, which a SAT solver would take very long to find.
-
-    Of the hypotheses that differ from each other on one example only, all but one must be shown it. And sets may be
-    filled up to the same size, after which no two hypotheses can have the same set with the same labels.
-    """
-    count, needed = len(codes), 0
-    for row in range(count):
-        budget.check()
-        differs = codes[:row] != codes[row]
-        needed += int(differs[differs.sum(axis=1) == 1].any(axis=0).sum())
-    samples = [1] + [0] * count.bit_length()
-    for column in codes.T:
-        budget.check()
-        labels = len(np.unique(column))
-        if labels > 1:
-            samples = [1] + [samples[k] + labels * samples[k - 1] for k in range(1, len(samples))]
-    return max(-(-needed // count), next(k for k, number in enumerate(samples) if number >= count))
-
-
-def _teacher(codes: Codes, size: int, budget: Budget) -> Flags | None:
-    """For each row, at most `size` examples such that no two rows clash; None if there are no such sets."""
-    sets = repaired_teacher(codes, size, budget)
-    if sets is None:
-        if len(codes) > MANY:
+def find_teacher(codes: Codes, usable: Flags, size: int, budget: Budget) -> Flags | Cells:
+    """At most `size` examples for each row, with no clash. If there are none: the weights that show it, if any do."""
+    repairs = repaired_teachers(codes, usable, size, budget)
+    if (teacher := next(repairs)) is not None:
+        return teacher
+    generators = symmetries(codes, budget, usable)
+    symmetric = symmetric_teachers(codes, usable, size, generators, budget)
+    full = None
+    for turn in count():
+        if turn == LONG:
             log.info("nctd is at most %d; whether %d will do may take long. Ctrl-C gives the bounds.", size + 1, size)
-        return modelled_teacher(codes, size, budget)
-    shown = np.zeros(codes.shape, np.bool_)
-    np.put_along_axis(shown, sets, True, axis=1)
-    return shown
+        try:
+            for teacher in islice(symmetric, GROUPS << turn if generators else 0):
+                if teacher is not None:
+                    return teacher
+            full = full or ClashFormula(codes, usable, size, budget)
+            if (verdict := full.solve(CONFLICTS << turn)) is not None:
+                return {} if isinstance(verdict, bool) else verdict
+        except TooLarge:
+            if turn >= LONG:
+                raise
+        if turn == 0 and (cells := overweight(codes, usable, size, generators, budget)):
+            return cells
+        if (teacher := next(repairs)) is not None:
+            return teacher
+    raise AssertionError("the turns have no end")
 
 
-def modelled_teacher(codes: Codes, size: int, budget: Budget) -> Flags | None:
-    """The same by CP-SAT. Adding an example makes no clash, so the sets are full."""
-    from ortools.sat.python import cp_model
-
-    from optteach.cover.cp_sat import satisfy
-
-    count, width = codes.shape
-    model = cp_model.CpModel()
-    for _ in range(count):
-        budget.check()
-        model.add(cp_model.LinearExpr.sum([model.new_bool_var("") for _ in range(width)]) == size)
-    shown = np.zeros(codes.shape, np.bool_)
-    while True:
-        clauses = len(model.proto.constraints)
-        for row, other in _clashes(codes, shown, budget):
-            differing = np.flatnonzero(codes[row] != codes[other])
-            literals = np.concatenate([differing + row * width, differing + other * width])
-            model.proto.constraints.add().bool_or.literals.extend(literals.tolist())
-        if len(model.proto.constraints) == clauses:
-            return shown
-        solution = satisfy(model, budget)
-        if solution is None:
-            return None
-        shown = np.array(solution, np.bool_).reshape(codes.shape)
+def lower_bound_formula(result: NoClashDimension, budget: Budget) -> Formula:
+    """The formula for a teacher of the core with fewer than `lower` examples, which has no solution."""
+    cls = result.instance.cls.listed()
+    rows = list(map(cls.index, result.core))
+    size = len(cls.examples) if result.lower is None else int(result.lower) - 1
+    return ClashFormula(cls.codes[rows], _usable(result.instance)[rows], size, budget).whole()
 
 
-def _clashes(codes: Codes, shown: Flags, budget: Budget) -> Iterator[tuple[int, int]]:
-    """For each row, the closest earlier rows with which it clashes."""
-    for row in range(len(codes)):
-        budget.check()
-        differs = codes[:row] != codes[row]
-        clashing = np.flatnonzero(~(differs & (shown[:row] | shown[row])).any(axis=1))
-        for other in clashing[np.argsort(differs[clashing].sum(axis=1), kind="stable")[:CLOSEST]].tolist():
-            yield row, other
+def _usable(instance: Instance) -> Flags:
+    usable = usable_cells(instance)
+    return np.broadcast_to(True, instance.cls.listed().codes.shape) if usable is None else usable

@@ -7,25 +7,32 @@ backwards, the plan is a preference that needs the same sets, and no preference 
 
 Rounds share their work. A round only asks whether `k` examples do, a set that was found stays valid, and after a few
 removals their nearest neighbours are tried before everything else is tried again. The targets of a round are
-independent tasks.
+independent tasks. A symmetry maps those left to themselves if rows are removed by whole orbits, so one row of each
+orbit is solved for all.
+
+All this holds for allowed examples too. Under `positive`, a hypothesis that lies within no other that is left can
+always be taught.
 """
 
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from functools import partial
+from itertools import count
 from typing import Any
 
 import numpy as np
 
 from optteach.cover.problem import Integers
+from optteach.cover.rows import NO_COVER
 from optteach.cover.solve import first_work
-from optteach.cover.watch import why_open
+from optteach.dimensions.allowed import listed_columns, lookalikes, named_sets, unpacked, usable_cells
 from optteach.dimensions.executors import Spread, spreading
+from optteach.dimensions.splitting import split
+from optteach.dimensions.symmetry import Flags, Orbits, symmetries
 from optteach.dimensions.witnesses import RecursiveDimension, counted_class
-from optteach.model.bits import pack, to_mask
-from optteach.model.budget import Budget, Progress
+from optteach.model.budget import Budget, Progress, why_open
 from optteach.model.instance import Instance
-from optteach.sets.table import Table, Taught
+from optteach.sets.packed import PackedClass, Taught
 
 NEIGHBOURS = 4
 FEW = 32
@@ -45,17 +52,19 @@ def recursive_dimension(
     progress: Progress | None = None,
 ) -> RecursiveDimension:
     """The measure `rtd` or `pbtd`, with a plan and a core."""
-    cls = counted_class(instance, measure)
-    table = Table.of(cls).indexed(cls.codes)
-    sets = np.tile(pack(np.ones(table.examples, np.bool_)), (cls.size, 1))
-    sizes = np.full(cls.size, table.examples)
-    gone = np.zeros(cls.size, np.int64)
-    core = left = targets = np.arange(cls.size)
-    order: list[int] = []
+    cls, usable = counted_class(instance, measure), usable_cells(instance)
+    if pair := lookalikes(instance):
+        return RecursiveDimension(measure=measure, lower=None, upper=None, instance=instance, plan={}, core=pair)
+    whole = PackedClass.of(cls)
+    table = (whole if usable is None else whole.allowing(usable)).indexed(cls.codes)
+    orbits = Orbits(symmetries(cls.codes, time_limit, usable, work=4 * cls.size**2 * table.words), cls.size)
+    sets, sizes = np.zeros((cls.size, table.words), np.uint64), np.full(cls.size, NO_COVER)
+    turn, turns = np.zeros(cls.size, np.int64), count(1)  # when each head was removed; 0 while it is left
+    core = left = targets = orbits.heads
     lower = min(1, cls.size - 1)
     with spreading(time_limit, workers, executor) as spread:
         while len(left) and not time_limit.stopped:
-            taught = _round(table, targets, gone, lower, engine, spread)
+            taught = _round(table, targets, np.sign(turn)[orbits.head_of], lower, engine, spread)
             better = taught.upper < sizes[targets]
             sets[targets[better]], sizes[targets[better]] = taught.sets[better], taught.upper[better]
             if len(targets) == len(left) and taught.upper.min() > lower:
@@ -63,32 +72,43 @@ def recursive_dimension(
                     break
                 lower, core = int(taught.lower.min()), left
             removed = left[sizes[left] <= lower]
-            gone[removed] = 1
-            order += removed.tolist()
+            turn[removed] = next(turns)
             targets = left = left[sizes[left] > lower]
             if 0 < FEW * len(removed) < len(left):
-                targets = np.unique(np.concatenate([left[:0], *_neighbours(table, removed, left, time_limit)]))
+                near = _neighbours(whole, removed, np.flatnonzero(turn[orbits.head_of] == 0), time_limit)
+                targets = np.unique(orbits.head_of[np.concatenate([left[:0], *near])])
             if progress:
-                progress(len(order), cls.size)
-    plan = dict.fromkeys((cls.hypotheses[i] for i in order + left.tolist()), cls.examples)
-    for i in np.flatnonzero(sizes < table.examples).tolist():
-        plan[cls.hypotheses[i]] = instance.examples_in(to_mask(sets[i]))
+                progress(int(np.count_nonzero(turn[orbits.head_of])), cls.size)
+    flags, turn, sizes = orbits.carry(unpacked(sets, table.examples)), turn[orbits.head_of], sizes[orbits.head_of]
+    order = np.argsort(turn, kind="stable")
+    rest, order = np.split(order, [np.count_nonzero(turn == 0)])
+    if len(rest):
+        places, quick = _quick_plan(instance, rest, usable)
+        shorter = quick.sum(axis=1) < sizes[rest]
+        flags[rest[shorter]], order = quick[shorter], np.concatenate([order, rest[places]])
     return RecursiveDimension(
         measure=measure,
         lower=lower,
-        upper=int(sizes.max()),
+        upper=int(flags.sum(axis=1).max()),
         stopped=why_open(time_limit),
         instance=instance,
-        plan=plan,
-        core=tuple(cls.hypotheses[i] for i in core.tolist()),
+        plan=dict(zip((cls.hypotheses[i] for i in order.tolist()), named_sets(cls, flags[order]), strict=True)),
+        core=tuple(cls.hypotheses[i] for i in np.flatnonzero(np.isin(orbits.head_of, core)).tolist()),
     )
 
 
-def _round(table: Table, targets: Integers, gone: Integers, size: int, engine: str, spread: Spread) -> Taught:
+def _quick_plan(instance: Instance, rows: Integers, usable: Flags | None) -> tuple[Integers, Flags]:
+    """An order and sets for the rows that a stop has left. Under `positive`, the part with the label 1 is first."""
+    splits = split(instance.cls.listed().codes[rows], np.flatnonzero(listed_columns(instance)))
+    sets = splits.asked & usable[rows] if usable is not None and isinstance(instance.allowed, str) else splits.lesser
+    return splits.plan(sets), sets
+
+
+def _round(table: PackedClass, targets: Integers, gone: Integers, size: int, engine: str, spread: Spread) -> Taught:
     """Bounds that say, for each target, whether `size` examples tell it from all that are not gone."""
-    question: dict[str, Any] = {"ranks": gone.copy(), "at_most": size, "enough": size}
+    question: dict[str, Any] = {"ranks": gone, "at_most": size, "enough": size}
     if len(targets) * table.size * table.words <= SMALL:
-        taught = table.attempt(targets, spread.budget, min(GLANCE, first_work(engine)), **question)
+        taught = table.glance(targets, spread.budget, min(GLANCE, first_work(engine)), **question)
     else:
         taught = Taught.nothing(len(targets), table.words)
     undecided = targets[(taught.lower <= size) & (size < taught.upper)]
@@ -98,8 +118,8 @@ def _round(table: Table, targets: Integers, gone: Integers, size: int, engine: s
     return taught
 
 
-def _neighbours(table: Table, removed: Integers, left: Integers, budget: Budget) -> Iterator[Integers]:
+def _neighbours(table: PackedClass, removed: Integers, left: Integers, budget: Budget) -> Iterator[Integers]:
     for row in removed.tolist():
         if not budget.stopped:
-            distances = np.bitwise_count(table.rival_rows(row, None)[left - (left > row)]).sum(axis=1)
+            distances = np.bitwise_count(table.differences(row)[left]).sum(axis=1)
             yield left[np.argpartition(distances, NEIGHBOURS)[:NEIGHBOURS]]

@@ -30,6 +30,8 @@ WORK = 1_000_000_000
 """In looks at a cell: a second or two."""
 WORK_PER_PASS = 20_000
 """What a pass over the table costs besides its cells."""
+FEWEST_PASSES = 30
+"""With work for fewer, the search is not begun."""
 PRIME = 2**31 - 1
 
 
@@ -56,7 +58,8 @@ def symmetries(
     `usable` says of each cell whether its example may be shown with its label. Unknown cells stay unknown.
     """
     found: list[Symmetry] = []
-    if 0 < codes.size <= MAX_CELLS and not budget.stopped:
+    work = min(work, WORK)
+    if 0 < codes.size <= MAX_CELLS and work >= FEWEST_PASSES * (codes.size + WORK_PER_PASS) and not budget.stopped:
         with suppress(Stopped):
             _Finder(codes, usable, row_colours, fixed_columns, budget, work).search(found)
     return found
@@ -65,26 +68,35 @@ def symmetries(
 def leaders(permutations: Sequence[Numbers], size: int) -> Numbers:
     """For each point, the least one of its orbit."""
     least = np.arange(size)
-    while True:
+    while permutations:
         before = least
         for permutation in permutations:
             least = np.minimum(least, least[permutation])
             least[permutation] = np.minimum(least[permutation], least)
         least = least[least]
         if np.array_equal(least, before):
-            return least
+            break
+    return least
 
 
-def carry(sets: Flags, known: Flags, generators: Sequence[Symmetry]) -> None:
-    """Give every row the image of the set of examples that a `known` row of its orbit has."""
-    known, fresh = known.copy(), np.flatnonzero(known)
-    while len(fresh):
-        sources, fresh = fresh, fresh[:0]
-        for rows, columns in generators:
-            new = sources[~known[rows[sources]]]
-            sets[rows[new]] = sets[new][:, np.argsort(columns)]
-            known[rows[new]] = True
-            fresh = np.concatenate([fresh, rows[new]])
+class Orbits:
+    """The orbits of the rows. Only the first row of each, its *head*, need be solved."""
+
+    def __init__(self, generators: Sequence[Symmetry], size: int) -> None:
+        self.generators, self.head_of = generators, leaders([g.rows for g in generators], size)
+        self.heads = np.flatnonzero(self.head_of == np.arange(size))
+
+    def carry(self, sets: Flags) -> Flags:
+        """Give every row an image of its head's set of examples."""
+        known, fresh = self.head_of == np.arange(len(sets)), self.heads
+        while len(fresh):
+            sources, fresh = fresh, fresh[:0]
+            for rows, columns in self.generators:
+                new = sources[~known[rows[sources]]]
+                sets[rows[new]] = sets[new][:, np.argsort(columns)]
+                known[rows[new]] = True
+                fresh = np.concatenate([fresh, rows[new]])
+        return sets
 
 
 def products(permutations: Sequence[Numbers], size: int, most: int) -> Numbers:

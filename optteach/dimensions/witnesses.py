@@ -1,4 +1,4 @@
-"""The results of `rtd`, `pbtd`, `vcd`, `nctd` and `queries`. Each witness is the best found, also after a stop."""
+"""The results of `rtd`, `pbtd`, `vcd`, `nctd` and `pbtd-local`. Each witness is the best found, also after a stop."""
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,6 +9,9 @@ from optteach.model.hypotheses import HypothesisClass
 from optteach.model.instance import Instance
 from optteach.model.names import Name
 from optteach.model.result import Dimension, by_text, texts
+
+SHOWN = 8
+"""How much of each order of a local preference is printed. The JSON has all."""
 
 
 def counted_class(instance: Instance, measure: str) -> HypothesisClass:
@@ -53,7 +56,9 @@ class RecursiveDimension(Witnessed):
         return super().to_dict() | order | {"plan": plan, "core": texts(self.core)}
 
     def lines(self) -> Iterator[str]:
-        if self.measure == "pbtd":
+        if self.lower is None:
+            yield _no_teacher(self.core)
+        elif self.measure == "pbtd":
             yield "Best preference, most preferred first, with the teaching sets:"
             yield from _sets({name: self.plan[name] for name in self.preference})
         else:
@@ -75,59 +80,59 @@ class VCDimension(Witnessed):
         yield f"Shattered set: {_listed(self.shattered)}"
 
 
+class WeightedCell(NamedTuple):
+    """Some examples with the labels of a hypothesis, and a weight. `clash_bounds` says how these bound `nctd`."""
+
+    hypothesis: Name
+    examples: tuple[Name, ...]
+    weight: int
+
+
 @dataclass(frozen=True, kw_only=True)
 class NoClashDimension(Witnessed):
     """`nctd`."""
 
     teacher: Mapping[Name, tuple[Name, ...]] = field(repr=False)
     """At most `upper` examples for each hypothesis. Any two hypotheses differ on one of their two sets."""
+    core: tuple[Name, ...] = field(repr=False)
+    """A subclass that already needs `lower` examples."""
+    reason: str = field(default="samples", repr=False)
+    """What shows that: counting "samples" or "edges", the "weights" in `cells`, or the "formula"."""
+    cells: tuple[WeightedCell, ...] = field(default=(), repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {"teacher": by_text({h: texts(examples) for h, examples in self.teacher.items()})}
 
     def lines(self) -> Iterator[str]:
-        yield "No-clash teacher:"
+        yield _no_teacher(self.core) if self.lower is None else "No-clash teacher:"
         yield from _sets(self.teacher)
 
 
-class Query(NamedTuple):
-    """Ask an example's label, and go on by the answer. Leaves have no answers, and name their hypothesis instead."""
-
-    ask: Name | None
-    answers: Sequence[tuple[Any, int]]
-    """Each label that can come, with the index of the node that follows it."""
-    hypothesis: Name | None = None
-
-
 @dataclass(frozen=True, kw_only=True)
-class QueryDimension(Witnessed):
-    """`queries`."""
+class LocalPreferenceDimension(Witnessed):
+    """`pbtd-local`."""
 
-    tree: Sequence[Query] = field(repr=False)
-    """The nodes of a tree of depth `upper`, the root first. It is a flat list, since a tree can be very deep.
-
-    It is empty if the search was stopped before its first tree.
-    """
+    preference: Sequence[Sequence[int]] | None = field(repr=False)
+    """The matrix `[current][candidate]` of ranks from 0, under which `upper` rounds do. It suits `preference=`."""
+    reason: str = field(repr=False)
+    """What shows `lower`: "counting" or "formula"; or "start", if no allowed example moves the learner from one."""
 
     def to_dict(self) -> dict[str, Any]:
-        nodes = [
-            {"ask": str(node.ask), "answers": by_text(dict(node.answers))}
-            if node.answers
-            else {"hypothesis": str(node.hypothesis)}
-            for node in self.tree
-        ]
-        return super().to_dict() | {"tree": nodes}
+        hypotheses, starts = self.instance.cls.listed().hypotheses, self.instance.possible_starts
+        witness = {"hypotheses": texts(hypotheses), "starts": texts(starts), "preference": self.preference}
+        return super().to_dict() | witness
 
     def lines(self) -> Iterator[str]:
-        if not self.tree:
-            return
-        yield "Query tree:"
-        stack = [("  ", "", 0)]
-        while stack:
-            indent, answer, index = stack.pop()
-            node = self.tree[index]
-            yield f"{indent}{answer}" + (f"ask {node.ask}" if node.answers else f"it is {node.hypothesis}")
-            stack += [(indent + "  ", f"{label}: ", child) for label, child in reversed(node.answers)]
+        hypotheses = self.instance.cls.listed().hypotheses
+        if self.preference:
+            yield "Best local preference; where the learner goes from each hypothesis, most preferred first:"
+        for name, ranks in zip(hypotheses, self.preference or (), strict=False):
+            others = tuple(h for _, h in sorted(zip(ranks, hypotheses, strict=True)))[1:]
+            yield f"  {name}: {', '.join(texts(others[:SHOWN]))}{', ...' * (len(others) > SHOWN)}"
+
+
+def _no_teacher(core: tuple[Name, ...]) -> str:
+    return f"No allowed example tells {core[0]} from {core[1]}."
 
 
 def _sets(sets: Mapping[Name, tuple[Name, ...]]) -> Iterator[str]:

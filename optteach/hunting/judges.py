@@ -4,14 +4,14 @@ A judge *sifts* a batch on any worker. The classes that it leaves in doubt are *
 budget. A measure that ends as bounds settles nothing: it stops the hunt.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from optteach.dimensions.measures import dimension
+from optteach.dimensions.measures import MEASURES, dimension
 from optteach.hunting import tiny
 from optteach.hunting.census import Classes, Numbers
 from optteach.hunting.condition import Condition, Values
@@ -20,15 +20,13 @@ from optteach.model.errors import InputError
 from optteach.model.hypotheses import HypothesisClass
 from optteach.model.result import Number
 
-_KERNELS: tuple[tuple[Any, dict[str, int]], ...] = (
-    (tiny.shattering, {"vcd": 0}),
-    (tiny.recursive, {"rtd": 0, "pbtd": 0}),
-    (tiny.teaching, {"td": 0, "td-min": 1, "td-mean": 2}),
-    (tiny.no_clash, {"nctd": 0}),
-    (tiny.queries, {"queries": 0}),
-    (tiny.games, {"adaptive": 0, "non-adaptive": 1, "gap": 2}),
-)
-"""Cheapest first, each with the columns in which it writes its measures."""
+_KERNELS: Sequence[tuple[Any, dict[str, int]]] = [
+    (getattr(tiny, kernel), {name: m.tiny[1] for name, m in MEASURES.items() if m.tiny and m.tiny[0] == kernel})
+    for kernel in tiny.CHEAPEST_FIRST
+]
+"""Each kernel with the columns in which it writes its measures."""
+
+_SLOW = (tiny.queries, tiny.games)
 
 NAMES = (*(name for _, columns in _KERNELS for name in columns), "hypotheses", "examples")
 """What a condition may speak of. No relabelling changes any of them, for the classical and the Hamming learner."""
@@ -64,7 +62,7 @@ class ConditionJudge:
     @property
     def batch_size(self) -> int:
         """About a tenth of a second's work. Queries and games go through every set of examples."""
-        if self.condition.names & {"queries", "adaptive", "non-adaptive", "gap"}:
+        if any(name in self.condition.names for kernel, names in _KERNELS if kernel in _SLOW for name in names):
             return max(1, 2**16 >> self.examples)
         return 2**19 // max(self.examples, 5) ** 2
 

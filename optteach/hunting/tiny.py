@@ -10,6 +10,8 @@ import numpy as np
 from optteach.hunting.census import Classes, Numbers
 from optteach.jit import inner, kernel, lowest_bit, popcount
 
+CHEAPEST_FIRST = ("shattering", "recursive", "teaching", "no_clash", "queries", "games")
+
 
 @inner
 def _transpose(rows: Numbers, columns: Numbers) -> None:

@@ -4,7 +4,7 @@ from collections import Counter
 from fractions import Fraction
 from functools import cache
 from itertools import combinations, count, permutations, product
-from math import factorial, prod
+from math import factorial, inf, prod
 
 
 def subsets(width, size):
@@ -15,24 +15,65 @@ def differ(a, b, examples):
     return any(a[x] != b[x] for x in examples)
 
 
-def teaching_size(target, rows):
-    rivals = [row for row in rows if row != target]
-    return next(k for k in count() for s in subsets(len(target), k) if all(differ(target, r, s) for r in rivals))
+def may_show(row, allowed):
+    if isinstance(allowed, str):
+        return [x for x, label in enumerate(row) if label == (allowed == "positive")]
+    return range(len(row)) if allowed is None else allowed
 
 
-def rtd(rows):
+def teaching_size(target, rows, allowed=None):
+    rivals, own = [row for row in rows if row != target], may_show(target, allowed)
+    sets = (s for k in range(len(own) + 1) for s in combinations(own, k))
+    return next((len(s) for s in sets if all(differ(target, r, s) for r in rivals)), inf)
+
+
+def rtd(rows, allowed=None):
     worst = 0
     while rows:
-        sizes = [teaching_size(row, rows) for row in rows]
+        sizes = [teaching_size(row, rows, allowed) for row in rows]
         worst = max(worst, min(sizes))
         rows = [row for row, size in zip(rows, sizes, strict=True) if size > min(sizes)]
     return worst
 
 
-def pbtd(rows):
+def pbtd(rows, allowed=None):
     """The best of all orders. Ties only add rivals, so strict orders suffice."""
-    size = cache(teaching_size)
+    size = cache(lambda target, rivals: teaching_size(target, rivals, allowed))
     return min(max(size(h, frozenset(order[:i])) for i, h in enumerate(order)) for order in permutations(rows))
+
+
+def reached(rows, orders, start, rounds, allowed=None):
+    """The rows that some examples of their own lead to, if from each row the learner follows its order."""
+    found = {start}
+    for target in rows:
+        for sequence in product(may_show(target, allowed), repeat=rounds):
+            held = start
+            for i in range(rounds):
+                held = next(row for row in orders[held] if not differ(row, target, sequence[: i + 1]))
+            found |= {held} & {target}
+    return found
+
+
+def pbtd_local(rows, starts, allowed=None):
+    """Every strict sticky order for every row."""
+    each = [[(row, *rest) for rest in permutations(r for r in rows if r != row)] for row in rows]
+    for rounds in range(len(rows[0]) + 1):
+        for chosen in product(*each):
+            orders = dict(zip(rows, chosen, strict=True))
+            if all(len(reached(rows, orders, start, rounds, allowed)) == len(rows) for start in starts):
+                return rounds
+    return inf
+
+
+def symmetries(rows, keeps_labels=False):
+    """Every permutation of the rows of a binary class that permuting the examples and flipping labels brings about."""
+    width, place = len(rows[0]), {row: i for i, row in enumerate(rows)}
+    images = (
+        tuple(place.get(tuple(row[x] ^ flip for x, flip in zip(order, flips, strict=True))) for row in rows)
+        for order in permutations(range(width))
+        for flips in product((0,) if keeps_labels else (0, 1), repeat=width)
+    )
+    return {image for image in images if None not in image}
 
 
 def vcd(rows):
@@ -42,18 +83,18 @@ def vcd(rows):
     )
 
 
-def nctd(rows):
-    def extends(teacher, options):
+def nctd(rows, allowed=None):
+    def extends(teacher, k):
         if len(teacher) == len(rows):
             return True
         row = rows[len(teacher)]
         return any(
             all(differ(row, other, own + theirs) for other, theirs in zip(rows, teacher, strict=False))
-            and extends([*teacher, own], options)
-            for own in options
+            and extends([*teacher, own], k)
+            for own in combinations(may_show(row, allowed), min(k, len(may_show(row, allowed))))
         )
 
-    return next(k for k in count() if extends([], list(subsets(len(rows[0]), k))))
+    return next((k for k in range(len(rows[0]) + 1) if extends([], k)), inf)
 
 
 def queries(rows):
@@ -153,15 +194,42 @@ def random_rows(rng, most_rows, most_examples, labels=2):
     ]
 
 
+def symmetric_rows(rng, width, seeds):
+    """A binary class that a random permutation of the examples, with random flips, maps to itself."""
+    order, flips = rng.sample(range(width), width), rng.choices((0, rng.randint(0, 1)), k=width)
+    rows = {}
+    for _ in range(seeds):
+        row = tuple(rng.choices((0, 1), k=width))
+        while row not in rows:
+            rows[row] = None
+            row = tuple(row[x] ^ flip for x, flip in zip(order, flips, strict=True))
+    return rng.sample(sorted(rows), len(rows))
+
+
 def check_witness(rows, result):
     """Assert that a result's witnesses show its bounds. Hypotheses and examples are named by their positions."""
-    if result.measure == "rtd":
+    allowed = result.instance.allowed
+    sets = getattr(result, "plan", None) or getattr(result, "teacher", None) or getattr(result, "sets", {})
+    assert all(set(s or ()) <= set(may_show(rows[h], allowed)) for h, s in sets.items())
+    if result.measure == "td":
+        assert all(s is None or all(differ(rows[h], r, s) for r in rows if r != rows[h]) for h, s in sets.items())
+    elif result.measure == "pbtd-local":
+        assert all(
+            ranks[h] == 0 and sorted(ranks) == list(range(len(rows))) for h, ranks in enumerate(result.preference)
+        )
+        orders = {
+            rows[h]: [row for _, row in sorted(zip(ranks, rows, strict=True))]
+            for h, ranks in enumerate(result.preference)
+        }
+        for start in result.instance.possible_starts:
+            assert len(reached(rows, orders, rows[start], result.upper, allowed)) == len(rows)
+    elif result.measure == "rtd":
         plan = list(result.plan.items())
         assert sorted(result.plan) == list(range(len(rows))) and max(len(s) for _, s in plan) == result.upper
         assert all(differ(rows[h], rows[g], s) for (h, s), (g, _) in combinations(plan, 2))
         if len(rows) < 100:
             core = [rows[h] for h in result.core]
-            assert min(teaching_size(row, core) for row in core) >= result.lower
+            assert min(teaching_size(row, core, allowed) for row in core) >= result.lower
     elif result.measure == "nctd":
         assert len(result.teacher) == len(rows) and max(map(len, result.teacher.values())) == result.upper
         assert all(differ(rows[h], rows[g], s + t) for (h, s), (g, t) in combinations(result.teacher.items(), 2))

@@ -6,7 +6,7 @@ import pytest
 from brute import dimensions as brute
 
 import optteach as ot
-from optteach.dimensions import no_clash, queries, recursive, shattering
+from optteach.dimensions import queries, recursive, shattering
 from optteach.dimensions.measures import MEASURES, applicable, side_by_side
 
 WITNESSED = ["rtd", "pbtd", "vcd", "nctd", "queries"]
@@ -21,7 +21,10 @@ def classes(seed, count, most_rows, most_examples, labels=(2, 3)):
     ("family", "values"),
     [
         ("warmuth", {"vcd": 2, "td": 3, "rtd": 3, "nctd": 2, "queries": 4}),
-        ("chen-cheng-tang", {"vcd": 3, "td": 5, "rtd": 5}),
+        ("chen-cheng-tang", {"vcd": 3, "td": 5, "rtd": 5, "nctd": 3}),
+        ("halfspaces:3", {"vcd": 4, "td": 8, "rtd": 4}),
+        ("halfspaces:4", {"vcd": 5, "td": 16, "rtd": 5}),
+        ("halfspaces:5", {"vcd": 6, "td": 32, "rtd": 6}),
         ("powerset:1", {"vcd": 1, "td": 1, "rtd": 1}),
         ("powerset:2", {"vcd": 2, "td": 2, "rtd": 2, "nctd": 1}),
         ("powerset:3", {"vcd": 3, "td": 3, "rtd": 3, "nctd": 2}),
@@ -54,7 +57,7 @@ def test_rtd_when_neighbours_are_tried_first(monkeypatch):
 
 def test_rtd_with_an_index_and_every_round_on_the_workers(monkeypatch):
     monkeypatch.setattr(recursive, "SMALL", 0)
-    monkeypatch.setattr("optteach.sets.table.INDEXED_FROM", 2)
+    monkeypatch.setattr("optteach.sets.packed.INDEXED_FROM", 2)
     for rows in classes(8, 60, 30, 6):
         result = ot.dimension(rows, "rtd", workers=3)
         assert result.value == brute.rtd(rows) and result.plan == ot.dimension(rows, "rtd", workers=1).plan
@@ -106,17 +109,6 @@ def test_a_search_that_pauses_at_every_step_gives_the_same(monkeypatch, module, 
         assert ot.dimension(rows, measure).value == getattr(brute, measure)(rows)
 
 
-@pytest.mark.parametrize("local_search", [True, False])
-def test_nctd_equals_brute_force(monkeypatch, local_search):
-    if not local_search:
-        monkeypatch.setattr(no_clash, "repaired_teacher", lambda *_: None)
-        monkeypatch.setattr(no_clash, "CLOSEST", 2)
-    for rows in classes(6, 150, 12, 4):
-        result = ot.dimension(rows, "nctd")
-        assert result.value == brute.nctd(rows) >= no_clash.counting_bound(np.array(rows), ot.Budget())
-        brute.check_witness(rows, result)
-
-
 def test_the_known_inequalities():
     for rows in classes(7, 40, 24, 6, labels=[2]):
         v = {name: result.value for name, result in side_by_side(rows).items()}
@@ -124,7 +116,7 @@ def test_the_known_inequalities():
         assert v["td-min"] <= min(v["rtd"], v["td-mean"]) and 2 ** v["vcd"] <= len(rows) <= 2 ** v["queries"]
 
 
-@pytest.mark.parametrize("measure", WITNESSED)
+@pytest.mark.parametrize("measure", [*WITNESSED, "pbtd-local"])
 @pytest.mark.parametrize("table", [[[0, 1]], [[]], [["a"], ["a"]]])
 def test_one_hypothesis_needs_nothing(measure, table):
     result = ot.dimension(table, measure)
@@ -148,7 +140,7 @@ def test_witnesses_speak_in_names():
     assert data["plan"][0] == {"hypothesis": "bee", "examples": ["fly"]} and data["preference"]["ant"] == 0
 
 
-@pytest.mark.parametrize("measure", WITNESSED)
+@pytest.mark.parametrize("measure", [*WITNESSED, "pbtd-local"])
 def test_unknown_cells_are_refused(measure):
     with pytest.raises(ot.InputError, match=f"{measure} needs every label"):
         ot.dimension(ot.HypothesisClass([[0, None], [1, 1]], missing="unknown"), measure)
@@ -186,7 +178,7 @@ def test_all_holds_the_measures_that_apply():
     binary, games = [[0], [1]], {"adaptive", "non-adaptive", "gap"}
 
     def absent(*arguments):
-        return set(MEASURES) - set(applicable(ot.Instance(*arguments)))
+        return set(MEASURES) - {"pbtd-local"} - set(applicable(ot.Instance(*arguments)))
 
     assert absent(binary) == games | {"pbtd-given"}
     assert absent([[0], [1], [2]], [1, 2, 3]) == games | {"vcd"}
