@@ -14,6 +14,7 @@ from optteach.families.catalogue import is_family
 from optteach.model.budget import Budget
 from optteach.model.hypotheses import HypothesisClass
 from optteach.model.result import Gap
+from optteach.rules.source import is_rules
 
 ALIGN = "<>>>>"
 
@@ -68,8 +69,8 @@ def command(
         only=only,
         accept=accept,
     )
-    files = not all(map(is_family, specs))
-    instances = [load(spec, {} if files and is_family(spec) else reading) for spec in specs]
+    files = any(map(_is_table, specs))
+    instances = [load(spec, {} if files and not _is_table(spec) else reading) for spec in specs]
     for instance in instances:  # a misfit in the last class is refused before the first is solved
         uses_covers(instance, engine, "non-adaptive")
         if isinstance(instance.cls, HypothesisClass):
@@ -92,9 +93,13 @@ def command(
     output.finish(*(part for gap in gaps for part in (gap, gap.adaptive, gap.non_adaptive)))
 
 
+def _is_table(spec: str) -> bool:
+    return not (is_family(spec) or is_rules(spec))
+
+
 def _lines(gaps: Sequence[Gap]) -> Iterator[str]:
     for gap in gaps:
-        if not is_family(str(gap.instance.name)):
+        if _is_table(str(gap.instance.name)):
             yield from (*wording.describe(gap.instance), "")
     yield from (*output.table(_rows(gaps), ALIGN), "", *_notes(gaps))
 

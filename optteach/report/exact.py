@@ -1,7 +1,7 @@
 """The sections of the reproduction that rest on exact optima."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from random import Random
 
 from optteach.certificates.certificate import certify
@@ -21,6 +21,8 @@ from optteach.sets.teaching import teaching_set
 from optteach.teachers.catalogue import teacher
 from optteach.teachers.evaluation import evaluate
 from optteach.teachers.passive import passive_learning
+from optteach.theorems.proving import prove
+from optteach.theorems.solver import can_prove
 
 CLASS_SHAPE = 12, 6
 """Hypotheses and examples of the random classes on which the proposition is tried."""
@@ -180,6 +182,7 @@ def exponential_gap(plan: Plan, budget: Budget) -> Iterator[Block]:
         f"least 2^(k − 1) on {exponential} of these {len(gaps)} grids.",
         exponential == len(gaps) and adaptive > optima[0][0],
     )
+    yield _theorem(dict(zip(shapes, optima, strict=True)), budget)
     yield Table(
         ["grid", "hypotheses", "optimal adaptive", "optimal non-adaptive", "2r-adaptive", "2r-non-adaptive"],
         [
@@ -196,6 +199,28 @@ def exponential_gap(plan: Plan, budget: Budget) -> Iterator[Block]:
     )
     yield Image(plot(gaps[:squares]), "The optimal costs on square grids.")
     yield Image(plot(gaps[1].adaptive), f"The optimal adaptive teacher on {shapes[1][0]} × {shapes[1][1]}.")
+
+
+def _theorem(optima: Mapping[tuple[int, int], tuple[int, int]], budget: Budget) -> Claim:
+    """The gap for all grids, which no number of solved ones proves, and whether its formulas give their optima."""
+    statement = "The gap grows exponentially on all grids, not only on these."
+    if not can_prove():
+        return Claim(statement, "The proof needs Z3: pip install 'optteach[prove]'.", "not reproduced")
+    theorem = prove("two-rec", time_limit=budget)
+    budget.check()
+    policy, sequence = theorem.exact("adaptive"), theorem.exact("non-adaptive")
+    if theorem.status == "unknown":
+        return Claim(statement, f"The proof was not completed ({theorem.stopped}).", "not reproduced")
+    if theorem.status == "refuted" or not (policy and sequence):
+        return claim(statement, "The proof fails; optteach prove two-rec says where.", False)
+    agree = sum((policy.at(R=r, C=c), sequence.at(R=r, C=c)) == best for (r, c), best in optima.items())
+    return claim(
+        statement,
+        f"On R × C cells, {theorem.scope}, the optima are exactly {policy.formula} and {sequence.formula}. This is "
+        "proved by machine, as optteach prove two-rec does, for our reading of the 2-Rec preference. The formulas give "
+        f"the solvers' optima on {agree} of these {len(optima)} grids.",
+        agree == len(optima),
+    )
 
 
 def _values(numbers: list[int]) -> str:

@@ -10,7 +10,7 @@ from tools import duration, table
 
 import optteach as ot
 from optteach.teachers.reference import greedy, greedy_set
-from optteach.testing import Counterexample, assert_within, games
+from optteach.testing import Counterexample, assert_within, games, worst_ratio
 
 PHASES = [Phase.generate, Phase.target, Phase.shrink]
 
@@ -20,6 +20,7 @@ def run(data: Path | None, quick: bool) -> Iterator[str]:
     yield ""
     yield from _cases(2 if quick else 20)
     yield from _refutations(1 if quick else 5)
+    yield from _ratios(300 if quick else 2000, 1 if quick else 3)
 
 
 def _property(test, strategy, cases: int, number: int):
@@ -93,3 +94,18 @@ def _refute(teacher, strategy, number: int) -> tuple[int, int, float]:
     except Counterexample as found:
         return passed.index(False) + 1, found.instance.cls.size, process_time() - began
     raise AssertionError("a false claim was not refuted")
+
+
+def _ratios(tries: int, runs: int) -> Iterator[str]:
+    yield (
+        f"`worst_ratio` on {tries:,} games of up to 12 hypotheses and 7 examples, beside Hypothesis when it is steered "
+        f"by the same ratio over `games()`; {runs} seeded runs each. Times are CPU time, and include shrinking."
+    )
+    rows = []
+    for name, teacher, limits in [("Greedy set cover", greedy_set, {"learner": "classical"}), ("Myopic", greedy, {})]:
+        for search, arguments in (("`worst_ratio`", limits), ("Hypothesis", {"games": games(**limits)})):
+            began = process_time()
+            found = [worst_ratio(teacher, tries=tries, seed=number, **arguments) for number in range(runs)]
+            ratios = ", ".join(str(one.ratio) for one in found)
+            rows.append((name, search, ratios, duration((process_time() - began) / runs)))
+    yield from table(["Teacher", "Search", "Largest ratio found", "Mean time"], rows)

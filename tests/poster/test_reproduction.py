@@ -49,7 +49,7 @@ def made(tmp_path_factory):
 
 def test_every_computed_claim_holds_and_the_human_one_is_not_reproduced(made):
     assert made[1].exit_code == 0
-    assert [claim["verdict"] for claim in json.loads(made[1].stdout)["claims"]] == ["held"] * 13 + ["not reproduced"]
+    assert [claim["verdict"] for claim in json.loads(made[1].stdout)["claims"]] == ["held"] * 14 + ["not reproduced"]
     assert "human results are not reproduced by simulation" in (made[0] / "report.html").read_text("utf-8")
 
 
@@ -152,3 +152,11 @@ def test_a_fit_below_the_claim_is_explained():
 def test_the_lattice_table_has_the_known_values_and_a_certificate(made):
     assert (made[0] / "lattice.csv").read_text("utf-8").splitlines()[1:3] == ["4 × 4,3,4,3,4", "5 × 5,6,8,6,8"]
     assert ot.verify(made[0] / "lattice-certificate.json").statements
+
+
+def test_the_theorem_holds_only_if_it_is_proved_and_agrees_with_the_solvers(monkeypatch):
+    found = exact._theorem({(8, 8): (6, 48)}, Budget())
+    assert (found.verdict, "for every R ≥ 1 and C ≥ 3" in found.finding) == ("held", True)
+    assert exact._theorem({(8, 8): (5, 48)}, Budget()).verdict == "did not hold"
+    monkeypatch.setattr(exact, "can_prove", lambda: False)
+    assert exact._theorem({}, Budget()).verdict == "not reproduced"
