@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from random import Random
 from typing import NamedTuple
 
-from optteach.families.two_rec import TwoRec, two_rec
+from optteach.families.two_rec import TwoRec, TwoRecLearner
 from optteach.game.adaptive import adaptive_policy
 from optteach.game.nonadaptive import nonadaptive_sequence
 from optteach.model.budget import Budget, Stopped
@@ -27,9 +27,8 @@ class Distance(NamedTuple):
 
 def pairs(n: int, sample: int | None = None, seed: int = 0) -> list[Instance]:
     """Starts in H² with targets in H¹ on an n × n grid: all of them, or a uniform sample."""
-    family, rng = two_rec(n), Random(f"{seed}/{n}/pairs")
-    grid = family.cls
-    assert isinstance(grid, TwoRec)
+    grid, rng = TwoRec(n, n), Random(f"{seed}/{n}/pairs")
+    family = Instance(grid, TwoRecLearner())
     if sample is not None:
         return [family.replace(start=grid.draw(rng, 2), target=grid.draw(rng, 1)) for _ in range(sample)]
     singles, doubles = ([h for h in grid.listed().hypotheses if len(grid.rectangles(h)) == k] for k in (1, 2))

@@ -6,6 +6,7 @@ from random import Random
 import pytest
 from brute import game as brute
 from brute.kit import costs, myopic, plain, smallest_set
+from hypothesis import strategies as st
 
 import optteach as ot
 from optteach.teachers import greedy, greedy_set, optimal_adaptive
@@ -46,10 +47,14 @@ def test_games_of_the_user():
     found = worst_ratio([0, 0, 0, 1], [SQUARE.replace(allowed=[0]), SQUARE, SQUARE.replace(preference=[1, 0, 1, 0])])
     assert (found.ratio, found.tried, found.instance) == (2, 3, SQUARE)
     assert worst_ratio([0, 0, 0, 1], SQUARE.replace(target=None)).tried == 4
-    drawn = worst_ratio(
-        ot.NonAdaptive(lambda game, _: game.cls.examples), games(learner="classical", max_examples=3), tries=60
+
+
+def test_a_strategy_shrinks_the_worst_game():
+    widths = st.integers(1, 1000).map(
+        lambda n: ot.Instance([[0] * n, [0] * min(n - 1, 6) + [1] * max(n - 6, 1)], None, 1, 0)
     )
-    assert (drawn.ratio, drawn.instance.cls.size) == (3, 2)
+    found = worst_ratio(ot.NonAdaptive(lambda game, _: game.cls.examples), widths, tries=10)
+    assert (found.ratio, len(found.instance.cls.examples)) == (7, 7)
 
 
 @pytest.mark.parametrize("source", [None, games()])
