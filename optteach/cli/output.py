@@ -23,6 +23,8 @@ class Exit(IntEnum):
     BAD_INPUT = 2
     STOPPED = 3
     FAULT = 70
+    BROKEN_PIPE = 141
+    """What a shell reports for a program that SIGPIPE ends."""
 
 
 def plain(value: object) -> str:
@@ -95,7 +97,7 @@ def bounds_line(description: str) -> Iterator[Callable[[Any, Any], None] | None]
 
 @contextmanager
 def _status_line(description: str) -> Iterator[Callable[..., None] | None]:
-    if not (sys.stderr and sys.stderr.isatty()):
+    if not sys.stderr.isatty():
         yield None
         return
     from rich import progress as bars

@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from optteach.cli.output import Exit, note
+from optteach.cli.streams import guarded_streams
 from optteach.model.budget import Stopped
 from optteach.model.errors import InputError, unknown_name
 
@@ -42,7 +43,8 @@ class _Program(click.Group):
         """Run as the whole process. Collecting garbage during imports and at exit would take a sixth of a short run."""
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
-        return super().__call__(*args, **kwargs)
+        with guarded_streams():
+            return super().__call__(*args, **kwargs)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -74,7 +76,7 @@ class _Program(click.Group):
         except Stopped as reason:
             note(f"Stopped before there were any bounds: {reason}.")
             ctx.exit(Exit.STOPPED)
-        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+        except (click.ClickException, click.exceptions.Exit, click.Abort):
             raise
         except Exception:  # Python's own status would be 1, which here means that the answer is no
             traceback.print_exc()
