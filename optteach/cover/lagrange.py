@@ -163,7 +163,7 @@ def _raise_prices(cover: Sparse, tree: Branching, node: Subproblem, m: int, n: i
         norm = 1e-9
         for i in range(m):
             direction[i] += blend * (slope[i] - direction[i])
-            norm += direction[i] ** 2 if (direction[i] > 0) | (best[i] > 0) else 0.0
+            norm += direction[i] * direction[i] if (direction[i] > 0) | (best[i] > 0) else 0.0
         step = pace * (left + 1 - bound) / norm
         for i in range(m):
             trial[i] = max(0.0, best[i] + step * direction[i])

@@ -1,30 +1,21 @@
 """Masks of any width as plain values in kernels.
 
-A mask lives in registers and has `&`, `|`, `~`, `==` and truth, so a kernel reads like the same code on Python
-integers. Its width comes from the array that it was read from, and a kernel is compiled once for each width.
+Compiled, a mask lives in registers and has `&`, `|`, `~`, `==` and truth, like the Python integer that it is
+otherwise. Its width comes from the array that it was read from, and a kernel is compiled once for each width.
 """
 
-import operator
-from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeAlias, cast
+from typing import Any, TypeAlias
 
 import numpy as np
-from llvmlite import ir
-from numba.core import types
-from numba.extending import lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
-from optteach.jit import operation
-from optteach.model.bits import to_mask, word_count
+from optteach.jit.kernels import operation
+from optteach.model.bits import members, to_mask, to_words, word_count
 
 Mask: TypeAlias = int
 """How kernels annotate a mask."""
 Masks: TypeAlias = NDArray[np.void]
-
-WORD = ir.IntType(64)
-
-_operation = cast(Callable[[Callable[..., Any]], Callable[..., int]], operation)
 
 
 def width(bits: int) -> int:
@@ -49,154 +40,68 @@ def from_array(masks: Masks) -> list[int]:
     return words[:, 0].tolist() if words.shape[1] == 1 else [to_mask(row) for row in words]
 
 
-class MaskType(types.Type):  # type: ignore[misc]
-    def __init__(self, words: int) -> None:
-        self.words = words
-        super().__init__(f"Mask{words}")
-
-
-@register_model(MaskType)
-class _MaskModel(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, mask: MaskType) -> None:
-        super().__init__(manager, mask, WORD if mask.words == 1 else ir.VectorType(WORD, mask.words))
-
-
-def _element(masks: Any) -> MaskType:
-    return MaskType(masks.dtype.size // 8)
-
-
-def _address(context: Any, builder: Any, masks: Any, value: Any, index: Any) -> Any:
-    data = value if isinstance(masks, types.CPointer) else context.make_array(masks)(context, builder, value).data
-    return builder.bitcast(builder.gep(data, [index]), context.get_value_type(_element(masks)).as_pointer())
-
-
-def _whole(builder: Any, mask: Any) -> Any:
-    """The mask as one wide integer."""
-    return builder.bitcast(mask, ir.IntType(64 * getattr(mask.type, "count", 1)))
-
-
-def _words(builder: Any, mask: Any) -> list[Any]:
-    if mask.type == WORD:
-        return [mask]
-    return [builder.extract_element(mask, WORD(i)) for i in range(mask.type.count)]
-
-
-def _any(builder: Any, mask: Any) -> Any:
-    if mask.type == WORD:
-        return builder.icmp_unsigned("!=", mask, WORD(0))
-    flags = builder.bitcast(builder.icmp_unsigned("!=", mask, mask.type(None)), ir.IntType(mask.type.count))
-    return builder.icmp_unsigned("!=", flags, flags.type(0))
-
-
-@_operation
-def get(_context: Any, masks: Any, _index: Any) -> Any:
+@operation
+def get(masks: Any, index: int) -> Mask:
     """`masks[index]`, from an array or a pointer."""
-
-    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        return builder.load(_address(context, builder, masks, *args), align=8)
-
-    return _element(masks)(masks, types.int64), emit
+    words = masks.fields["words"]
+    return words.item(index, 0) if words.shape[1] == 1 else to_mask(words[index])
 
 
-@_operation
-def put(_context: Any, masks: Any, _index: Any, mask: Any) -> Any:
+@operation
+def put(masks: Any, index: int, mask: Mask) -> None:
     """`masks[index] = mask`."""
-
-    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        builder.store(args[2], _address(context, builder, masks, *args[:2]), align=8)
-        return context.get_dummy_value()
-
-    return types.none(masks, types.int64, mask), emit
+    write(masks[index], mask)
 
 
-@_operation
-def read(_context: Any, field: Any) -> Any:
+@operation
+def read(field: Any) -> Mask:
     """The mask in a field of a record."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(
-            builder.bitcast(args[0], context.get_value_type(signature.return_type).as_pointer()), align=8
-        )
-
-    return MaskType(field.size // 8)(field), emit
+    words = field.words
+    return words.item() if len(words) == 1 else to_mask(words)
 
 
-@_operation
-def write(_context: Any, field: Any, mask: Any) -> Any:
+@operation
+def write(field: Any, mask: Mask) -> None:
     """Put a mask in a field of a record."""
-
-    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        builder.store(args[1], builder.bitcast(args[0], args[1].type.as_pointer()), align=8)
-        return context.get_dummy_value()
-
-    return types.none(field, mask), emit
+    words = field.words
+    words[:] = to_words(mask & (1 << 64 * len(words)) - 1, len(words))
 
 
-@_operation
-def empty(_context: Any, like: Any) -> Any:
+@operation
+def empty(_like: Mask) -> Mask:
     """The empty mask, as wide as another."""
-    return like(like), lambda _c, _b, _s, args: args[0].type(None)
+    return 0
 
 
-@_operation
-def only(_context: Any, like: Any, _position: Any) -> Any:
+@operation
+def only(_like: Mask, position: int) -> Mask:
     """The mask with one bit set, as wide as another."""
-
-    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        word = builder.shl(WORD(1), builder.and_(args[1], WORD(63)))
-        if like.words == 1:
-            return word
-        return builder.insert_element(args[0].type(None), word, builder.lshr(args[1], WORD(6)))
-
-    return like(like, types.int64), emit
+    return 1 << int(position)
 
 
-@_operation
-def first(_context: Any, mask: Any) -> Any:
-    """The position of the lowest set bit."""
-
-    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        return builder.trunc(builder.cttz(_whole(builder, args[0]), ir.IntType(1)(0)), WORD)
-
-    return types.int64(mask), emit
+@operation
+def first(mask: Mask) -> int:
+    """The position of the lowest set bit. There must be one."""
+    return next(members(mask))
 
 
-@_operation
-def count(_context: Any, mask: Any) -> Any:
+@operation
+def count(mask: Mask) -> int:
     """The number of set bits."""
-    return types.int64(mask), lambda _c, builder, _s, args: builder.trunc(builder.ctpop(_whole(builder, args[0])), WORD)
+    return _finite(mask).bit_count()
 
 
-@_operation
-def digest(_context: Any, mask: Any, _seed: Any) -> Any:
-    """A non-negative hash of a mask and a number."""
-
-    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        mixed = WORD(0)
-        for word in (args[1], *_words(builder, args[0]), WORD(0)):
-            mixed = builder.mul(builder.xor(mixed, word), WORD(0x2545F4914F6CDD1D))
-            mixed = builder.xor(mixed, builder.lshr(mixed, WORD(29)))
-        return builder.lshr(mixed, WORD(1))
-
-    return types.int64(mask, types.int64), emit
+@operation
+def digest(mask: Mask, seed: int) -> int:
+    """A non-negative hash of a mask and a number. The highest word comes first, so empty ones change nothing."""
+    mixed = 0
+    for word in (*(mask >> shift for shift in range(_finite(mask).bit_length() & -64, -1, -64)), int(seed), 0):
+        mixed = (mixed ^ word) * 0x2545F4914F6CDD1D % 2**64
+        mixed ^= mixed >> 29
+    return mixed >> 1
 
 
-def _define(python: Callable[..., Any], arity: int, emit: Callable[..., Any], result: Any = None) -> None:
-    def unary(a: Any) -> Any:
-        return (result or a) if isinstance(a, MaskType) else None
-
-    def binary(a: Any, b: Any) -> Any:
-        return unary(a) if a == b else None
-
-    type_callable(python)(lambda _context: unary if arity == 1 else binary)
-    lower_builtin(python, *[MaskType] * arity)(lambda _context, builder, _signature, args: emit(builder, *args))
-
-
-for _and in (operator.and_, operator.iand):
-    _define(_and, 2, lambda builder, a, b: builder.and_(a, b))
-for _or in (operator.or_, operator.ior):
-    _define(_or, 2, lambda builder, a, b: builder.or_(a, b))
-_define(operator.invert, 1, lambda builder, a: builder.not_(a))
-_define(bool, 1, _any, types.boolean)
-_define(operator.not_, 1, lambda builder, a: builder.not_(_any(builder, a)), types.boolean)
-_define(operator.eq, 2, lambda builder, a, b: builder.not_(_any(builder, builder.xor(a, b))), types.boolean)
+def _finite(mask: Mask) -> Mask:
+    if mask < 0:
+        raise ValueError("a complement has as many bits as the mask is wide: cut it with `&` first")
+    return mask

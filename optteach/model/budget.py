@@ -28,7 +28,7 @@ class Clock:
     """The time that budgets spend. It stands still while a kernel compiles, so a first run proves as much as any."""
 
     def __init__(self) -> None:
-        self._pauses = 0
+        self._pauses, self._lock = 0, threading.Lock()
         self._state = (math.inf, 0.0)  # when it was paused, and for how long before; one tuple, as threads read it
 
     def now(self) -> float:
@@ -36,14 +36,24 @@ class Clock:
         return min(monotonic(), paused_at) - lost
 
     def pause(self) -> None:
-        self._pauses += 1
-        if self._pauses == 1:
-            self._state = monotonic(), self._state[1]
+        with self._lock:
+            self._pauses += 1
+            if self._pauses == 1:
+                self._state = monotonic(), self._state[1]
 
     def resume(self) -> None:
-        self._pauses -= 1
-        if not self._pauses:
-            self._state = math.inf, monotonic() - self.now()
+        with self._lock:
+            self._pauses -= 1
+            if not self._pauses:
+                self._state = math.inf, monotonic() - self.now()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        self.pause()
+        try:
+            yield
+        finally:
+            self.resume()
 
 
 CLOCK = Clock()

@@ -9,7 +9,7 @@ import numba
 import pytest
 
 import optteach as ot
-import optteach.jit
+import optteach.jit.compiler
 from optteach.model import budget
 
 
@@ -28,7 +28,7 @@ def test_compiling_spends_no_budget(monkeypatch):
 
     limit = ot.Budget(10)
     time[0] += 4
-    assert optteach.jit.numba.njit(lambda: slow())() == 1
+    assert optteach.jit.compiler.numba.njit(lambda: slow())() == 1
     assert round(limit.remaining) == 6
     assert not limit.stopped
     time[0] += 7
