@@ -40,11 +40,32 @@ def from_array(masks: Masks) -> list[int]:
     return words[:, 0].tolist() if words.shape[1] == 1 else [to_mask(row) for row in words]
 
 
+class _Wide(int):
+    """A mask of several words in the Python form of a kernel; one word is a `np.uint64`. `~` keeps to its width."""
+
+    __slots__ = ()
+    bits: int
+
+    def __and__(self, other: int) -> "_Wide":
+        return type(self)(int.__and__(self, other))
+
+    def __or__(self, other: int) -> "_Wide":
+        return type(self)(int.__or__(self, other))
+
+    def __invert__(self) -> "_Wide":
+        return type(self)((1 << self.bits) - 1 - self)
+
+
+@cache
+def _wide(words: int) -> type[_Wide]:
+    return type(f"Mask{words}", (_Wide,), {"bits": 64 * words, "__slots__": ()})
+
+
 @operation
 def get(masks: Any, index: int) -> Mask:
     """`masks[index]`, from an array or a pointer."""
-    words = masks.fields["words"]
-    return words.item(index, 0) if words.shape[1] == 1 else to_mask(words[index])
+    words = masks.fields["words"][index]
+    return words[0] if len(words) == 1 else _wide(len(words))(to_mask(words))
 
 
 @operation
@@ -57,51 +78,45 @@ def put(masks: Any, index: int, mask: Mask) -> None:
 def read(field: Any) -> Mask:
     """The mask in a field of a record."""
     words = field.words
-    return words.item() if len(words) == 1 else to_mask(words)
+    return words[0] if len(words) == 1 else _wide(len(words))(to_mask(words))
 
 
 @operation
 def write(field: Any, mask: Mask) -> None:
     """Put a mask in a field of a record."""
     words = field.words
-    words[:] = to_words(mask & (1 << 64 * len(words)) - 1, len(words))
+    words[:] = mask if len(words) == 1 else to_words(mask, len(words))
 
 
 @operation
-def empty(_like: Mask) -> Mask:
+def empty(like: Mask) -> Mask:
     """The empty mask, as wide as another."""
-    return 0
+    return type(like)(0)
 
 
 @operation
-def only(_like: Mask, position: int) -> Mask:
+def only(like: Mask, position: int) -> Mask:
     """The mask with one bit set, as wide as another."""
-    return 1 << int(position)
+    return type(like)(1 << int(position))
 
 
 @operation
 def first(mask: Mask) -> int:
     """The position of the lowest set bit. There must be one."""
-    return next(members(mask))
+    return next(members(int(mask)))
 
 
 @operation
 def count(mask: Mask) -> int:
     """The number of set bits."""
-    return _finite(mask).bit_count()
+    return int(mask).bit_count()
 
 
 @operation
 def digest(mask: Mask, seed: int) -> int:
     """A non-negative hash of a mask and a number. The highest word comes first, so empty ones change nothing."""
-    mixed = 0
-    for word in (*(mask >> shift for shift in range(_finite(mask).bit_length() & -64, -1, -64)), int(seed), 0):
+    mixed, mask = 0, int(mask)
+    for word in (*(mask >> shift for shift in range(mask.bit_length() & -64, -1, -64)), int(seed), 0):
         mixed = (mixed ^ word) * 0x2545F4914F6CDD1D % 2**64
         mixed ^= mixed >> 29
     return mixed >> 1
-
-
-def _finite(mask: Mask) -> Mask:
-    if mask < 0:
-        raise ValueError("a complement has as many bits as the mask is wide: cut it with `&` first")
-    return mask

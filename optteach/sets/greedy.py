@@ -11,7 +11,6 @@ from optteach.model.instance import Instance
 from optteach.model.names import Name
 from optteach.model.result import Number
 from optteach.model.rivals import Route, routes
-from optteach.model.rivals import rivals as rivals
 
 
 def greedy_order(instance: Instance, *, lasting: bool = False) -> list[Name]:

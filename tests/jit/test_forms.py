@@ -26,7 +26,7 @@ def operations(masks, records, narrow, out):
     records[0].small = narrow[0] * narrow[0] * 1000
     records[1] = records[0]
     narrow[1] = -1
-    out[0], out[1], out[2] = count(read(records[1].mask)), first(b), digest(a, -3) ^ digest(b & a, 7)
+    out[0], out[1], out[2] = count(~read(records[1].mask)), first(b), digest(a, -3) ^ digest(b & a, 7)
     out[3] = (narrow[0] > 1) + (out[0] > 1) + popcount(np.uint64(255)) + lowest_bit(np.uint64(0))
     return integer(out[2] * 0x2545F4914F6CDD1D), a == b
 
