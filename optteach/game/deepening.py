@@ -14,7 +14,7 @@ from optteach.model.display import OnBounds
 from optteach.model.hypotheses import HypothesisClass
 from optteach.model.names import Name
 
-SHORTCUTS_FROM = 8
+SHORTCUTS_FROM = 4
 """The effort after which bounds are sought outside the search. Most games have ended by then."""
 
 

@@ -30,7 +30,7 @@ NEVER = 1 << 30
 """A learner that survives this many rounds or more survives for ever."""
 MEMORY = 4 << 30
 """The bytes that the tables of one search may take."""
-SLICE = 100_000
+SLICE = 300_000
 """The unit of effort: steps of work that take about a millisecond. Work is counted, not timed, so that runs repeat."""
 LONGEST_RUN = 32
 """The most slices between two looks at the clock."""

@@ -101,7 +101,7 @@ class Search:
         game, shares = self.game, {}
         if self.facts and self.facts not in self._full and rounds <= self.examples:
             shares[self.facts] = 1.0
-        if rounds <= MOST_ROUNDS and self.spent >= max(0.5, self._sweep_slices / 4):
+        if rounds <= MOST_ROUNDS and self.spent >= max(0.5, self._sweep_slices / 6):
             shares[self._sweep] = 32.0 if adaptive else 1.0
         bounded = game.learner.ranked and game.cls.size <= MAX_BOUNDED
         worth_it = (bounded or not self.sticky) and self.spent >= 2 + min(game.cls.size, MAX_BOUNDED) ** 2 / 10_000

@@ -57,7 +57,7 @@ def sweep_slices(game: Game) -> float:
     if not game.learner.ranked or game.cls.size > MAX_HYPOTHESES or (examples := game.allowed.bit_count()) > 40:
         return math.inf
     masks = game.cls.size << max(0, examples - LOW)
-    return math.inf if masks * 8 * WORDS * (2 + PLANES) > MAX_BYTES else (20 * masks + game.cls.size**2) / SLICE
+    return math.inf if masks * 8 * WORDS * (2 + PLANES) > MAX_BYTES else (100 * masks + game.cls.size**2) / SLICE
 
 
 class Sweep:
@@ -169,7 +169,7 @@ def _find_good(b: Board, level: int, block: int, h: int) -> int:
             _take_one_away(b.spare_words)
             put(b.wins, place, get(b.wins, place) | get(b.scratch, 2 * size))
             b.stale[block] = True
-    return 2 + scanned // 8
+    return 8 + scanned // 2
 
 
 @inner
