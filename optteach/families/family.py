@@ -53,7 +53,8 @@ class Family(Generic[C]):
         likes_all_alike = game.learner.is_global and game.learner.global_ranks is None
         if likes_all_alike or (noise and rng.random() < noise):
             return cls.sample(game.target, shown, rng)
-        return rng.choice(game.favourites(current, shown))
+        stays = game.learner.sticky and not game.errors(current) & shown
+        return rng.choice((current,) if stays else game.favourites(current, shown))
 
     def shape(self, cls: C) -> tuple[int, int] | None:
         """The rows and columns, if the examples are the cells of a grid, row by row. Pictures then show that grid."""

@@ -141,7 +141,7 @@ def evaluate(
         except _Ended as ended:
             return ended.evaluation
         except Stopped as stopped:  # by the teacher, while it was thinking
-            first = instance.starts[0] if instance.starts else None
+            first = instance.starts[0] if instance.starts else instance.require_target()
             return Evaluation(
                 status="stopped", start=first, path=(), reason=str(stopped), proved=False, instance=instance
             )
