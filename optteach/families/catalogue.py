@@ -1,6 +1,7 @@
 """Families by name: `warmuth`, `threshold:16`, `two-rec:1x18`, `random:100x20,density=0.3,seed=7`."""
 
 import re
+from collections.abc import Iterator, Mapping
 from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
@@ -15,7 +16,7 @@ from optteach.model.instance import Instance, as_instance
 MAX_RANDOM_ROWS = 1_000_000
 
 
-FAMILIES: dict[str, Family[Any]] = {
+_TABLES: Mapping[str, Family[Any]] = {
     "chen-cheng-tang": Family(textbook.chen_cheng_tang),
     "halfspaces": Family(textbook.halfspaces, "3", 5),
     "intervals": Family(textbook.intervals, "10", 500),
@@ -27,12 +28,25 @@ FAMILIES: dict[str, Family[Any]] = {
     "singletons": Family(textbook.singletons, "8", 8192),
     "threshold": Family(textbook.threshold, "16", 8192),
     "warmuth": Family(textbook.warmuth),
-} | {
-    folder.name.replace("_", "-"): import_module(f"optteach.families.{folder.name}").FAMILY
-    for folder in iter_modules([str(Path(__file__).parent)])
-    if folder.ispkg
 }
+_FOLDERS = {part.name.replace("_", "-"): part.name for part in iter_modules([str(Path(__file__).parent)]) if part.ispkg}
 _PLAIN: Family[Any] = Family(HypothesisClass)
+
+
+class _Catalogue(Mapping[str, Family[Any]]):
+    """Imports a folder only when its family is asked for."""
+
+    def __getitem__(self, name: str) -> Family[Any]:
+        return import_module(f"optteach.families.{_FOLDERS[name]}").FAMILY if name in _FOLDERS else _TABLES[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(sorted([*_TABLES, *_FOLDERS]))
+
+    def __len__(self) -> int:
+        return len(_TABLES) + len(_FOLDERS)
+
+
+FAMILIES = _Catalogue()
 
 
 def family_of(cls: HypothesisSpace) -> Family[Any]:

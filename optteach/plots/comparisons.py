@@ -39,8 +39,9 @@ def results(keyed: Sequence[tuple[Any, Result]], across: str | None) -> Picture:
             lost = [f"{size:g}" for size, result in found if result.status == "infeasible"]
             lines[name + f" (impossible at {', '.join(lost)})" * bool(lost)] = [bounds_point(*one) for one in found]
         return charts.curves(title, axis, unit, lines)
-    only_measures = all(isinstance(result, Dimension) for _, result in keyed) and unit == "value"
-    if only_measures and len({(e.instance.name, e.instance.cls.size) for e in entries}) == 1:
+    only_measures = all(isinstance(result, Dimension) for _, result in keyed) and len(entries) == len(keyed)
+    one_class = len({(entry.instance.name, entry.instance.cls.size) for entry in entries}) == 1
+    if only_measures and one_class and len({entry.series for entry in entries}) == len(entries):
         return _measures([result for _, result in keyed])
     rows = [(name, e.value, teacher_colour(e.series)) for name, e in zip(_names(entries), entries, strict=True)]
     with picture(6.8, 1.2 + 0.32 * len(rows)) as figure:
