@@ -1,10 +1,20 @@
 """Where independent tasks run: any `concurrent.futures` executor, by default threads, since kernels release the GIL."""
 
 import os
+import signal
 from collections.abc import Callable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Executor, ThreadPoolExecutor, wait
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    CancelledError,
+    Executor,
+    Future,
+    ThreadPoolExecutor,
+    wait,
+)
 from contextlib import contextmanager, nullcontext
 from numbers import Integral
+from threading import Thread
 from time import monotonic, time
 from typing import Any, TypeVar
 
@@ -48,6 +58,37 @@ def open_executor(workers: int | None = None, scheduler: str | None = None) -> I
 
 
 @contextmanager
+def open_processes(workers: int | None) -> Iterator[Executor]:
+    """Local processes, for tasks that hold the GIL. They start when first needed, and leaving ends them at once.
+
+    Only a command may use this, since each process imports the main module again.
+    """
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import active_children, get_context
+
+    others = set(active_children())
+    pool = ProcessPoolExecutor(worker_count(workers), get_context("spawn"), _follow_parent)
+    try:
+        yield pool
+    finally:
+        for process in set(active_children()) - others:
+            process.terminate()
+        pool.shutdown()
+
+
+def _follow_parent() -> None:
+    """A worker leaves Ctrl-C to its parent, and does not outlive it."""
+    from multiprocessing import parent_process
+
+    def leave_with(parent: Any) -> None:
+        parent.join()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=leave_with, args=(parent_process(),), daemon=True).start()
+
+
+@contextmanager
 def _cluster(scheduler: str) -> Iterator[Executor]:
     try:
         from distributed import Client, KilledWorker
@@ -74,6 +115,14 @@ class TravellingBudget(Budget):
 
 def _until(deadline: float) -> Budget:
     return Budget(max(0.0, deadline - time()))
+
+
+def awaited(future: Future[T], budget: Budget) -> T:
+    """The task's result, unless the budget ends first."""
+    while not future.done() and not budget.stopped:
+        wait([future], timeout=0.05)
+    budget.check()
+    return future.result()
 
 
 def _in_time(task: Callable[[NDArray[np.int64]], T], batch: NDArray[np.int64], budget: Budget) -> T | None:

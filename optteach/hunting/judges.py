@@ -66,6 +66,11 @@ class ConditionJudge:
             return max(1, 2**16 >> self.examples)
         return 2**19 // max(self.examples, 5) ** 2
 
+    @property
+    def ignores_examples(self) -> bool:
+        """Whether a constant example more makes no difference."""
+        return "examples" not in self.condition.names
+
     def sift(self, classes: Classes) -> Sifted:
         met, doubtful = [], []
         for cases, members in self._groups(classes, lazy=True):
@@ -135,6 +140,7 @@ class PredicateJudge:
     predicate: Callable[[HypothesisClass], bool]
     examples: int
     on_workers: bool
+    ignores_examples = False
 
     @property
     def batch_size(self) -> int:

@@ -41,6 +41,10 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_answer(monkeypatch):
             assert ot.dimension(local, "gap", executor=executor).value == ot.dimension(local, "gap").value
         assert not victims and shared.to_dict() == alone.to_dict()
 
+        with open_executor(scheduler=cluster.scheduler_address) as executor:
+            by_sat = ot.hunt("rtd > vcd", 5, engine="sat", executor=executor)
+        assert by_sat.to_dict() == ot.hunt("rtd > vcd", 5, engine="sat").to_dict()
+
         arguments = ["hunt", "rtd > vcd", "--examples", "4", "--json", "--scheduler", cluster.scheduler_address]
         assert json.loads(CliRunner().invoke(main, arguments).stdout) == ot.hunt("rtd > vcd", 4).to_dict()
 

@@ -118,11 +118,11 @@ def test_a_hunt_stops_between_the_classes_in_doubt(unsure_kernel, monkeypatch):
 @pytest.mark.parametrize("condition", ["nctd > vcd", lambda cls: ot.dimension(cls, "vcd").value > 9])
 def test_a_hunt_stops_by_limit_and_by_signal(condition):
     ot.hunt(condition, 2)  # compile first
-    result = ot.hunt(condition, 7, symmetric=True, time_limit=0.2)
+    result = ot.hunt(condition, 7, engine="census", symmetric=True, time_limit=0.2)
     assert (result.status, result.stopped, result.none_up_to) == ("bounded", "time limit", len(result.census) - 1)
     Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(ot.Interrupted) as interrupt:
-        ot.hunt(condition, 7)
+        ot.hunt(condition, 7, engine="census")
     assert (interrupt.value.result.status, interrupt.value.result.stopped) == ("bounded", "interrupted")
 
 

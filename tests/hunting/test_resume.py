@@ -1,7 +1,9 @@
+import shutil
 import subprocess
 import sys
 import time
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -50,8 +52,8 @@ def test_a_hunt_that_loses_its_executor_keeps_its_place(tmp_path):
 
 def test_a_killed_command_resumes(tmp_path):
     path, question = tmp_path / "hunt", {"condition": "rtd > 5", "examples": 6, "learner": "classical"}
-    command = [sys.executable, "-m", "optteach", "hunt", "rtd > 5", "--examples", "6", "--workers", "1"]
-    with subprocess.Popen([*command, "--checkpoint", path]) as process:
+    command = [sys.executable, "-m", "optteach", "hunt", "rtd > 5", "--examples", "6", "--engine", "census"]
+    with subprocess.Popen([*command, "--workers", "1", "--checkpoint", path]) as process:
         while len(checkpoint.load_position(path, question).census) < 8 and process.poll() is None:
             time.sleep(0.05)
         process.kill()
@@ -99,3 +101,17 @@ def test_a_damaged_checkpoint_is_refused_or_harmless(tmp_path):
         except ot.InputError:
             refused += 1
     assert refused > 150
+
+
+def test_a_checkpoint_of_release_0_1_goes_on_as_a_census(tmp_path):
+    path = shutil.copy(Path(__file__).with_name("release_0_1.hunt"), tmp_path)
+    seen, budget = [], ot.Budget()
+
+    def progress(so_far, _share):
+        seen.append(so_far)
+        if so_far.none_up_to == 8:
+            budget.cancel()
+
+    resumed = ot.hunt("rtd > vcd", 6, checkpoint=path, time_limit=budget, progress=progress)
+    assert (resumed.engine, seen[0].none_up_to) == ("census", 6) and seen[0].examined > sum(seen[0].census[1:])
+    assert resumed.census == ot.hunt("hypotheses < 0", 6, max_hypotheses=8).census
