@@ -145,7 +145,7 @@ def _remarks(gap: Gap) -> Iterator[str]:
         given = instance.starts
         yield f"the start is hidden, so one sequence must serve {output.some(given, 4) if given else 'every start'}."
     elif len(gap.non_adaptive.instance.starts) != 1:
-        yield f"both teachers know the start, and the gap is {_meaning(gap)}."
+        yield "both teachers know the start" + f", and the gap is {_meaning(gap)}" * (gap.lower is not None) + "."
     if gap.status == "infeasible":
         who = "no teacher" if gap.adaptive.status == "infeasible" else "no sequence"
         yield f"{who} is sure to finish with the allowed examples, so there is no gap."

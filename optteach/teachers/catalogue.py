@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 from optteach.families.catalogue import FAMILIES, family_of
 from optteach.model.budget import running_budget
 from optteach.model.errors import InputError, unknown_name
-from optteach.model.hypotheses import HypothesisSpace
+from optteach.model.hypotheses import HypothesisClass, HypothesisSpace
 from optteach.model.instance import Instance
 from optteach.model.names import Name
 from optteach.model.teachers import NonAdaptive, Prepared, Teacher
@@ -24,7 +24,10 @@ _teaching_sets: WeakKeyDictionary[HypothesisSpace, dict[object, tuple[Name, ...]
 def default_names(instance: Instance) -> tuple[str, ...]:
     """The teachers to compare when none is named: the family's own if it has any, and else the greedy ones."""
     own = family_of(instance.cls).teachers
-    return (*SHUFFLED, *(own if own and _fits_own_teachers(instance) else ("greedy-cover", "greedy")))
+    if own and _fits_own_teachers(instance):
+        return (*SHUFFLED, *own)
+    too_large = own and not isinstance(instance.cls, HypothesisClass)  # the greedy teachers would list the family
+    return SHUFFLED if too_large else (*SHUFFLED, "greedy-cover", "greedy")
 
 
 def teacher(name: str, instance: Instance, rng: Random) -> Teacher:

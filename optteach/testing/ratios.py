@@ -69,7 +69,7 @@ def worst_ratio(
         What `assert_within` takes.
     games : iterable of instances, or a Hypothesis strategy, optional
         Your own games; one without a target is tried with each. By default the search makes games itself, and edits
-        them towards higher ratios, which finds far more than drawing does.
+        them towards higher ratios, which tends to find more than drawing does.
     against, objective, patience
         As for `assert_within`.
     tries : int

@@ -20,7 +20,7 @@ def run(data: Path | None, quick: bool) -> Iterator[str]:
     yield ""
     yield from _cases(2 if quick else 20)
     yield from _refutations(1 if quick else 5)
-    yield from _ratios(300 if quick else 2000, 1 if quick else 3)
+    yield from _ratios(100 if quick else 1000, 1 if quick else 2)
 
 
 def _property(test, strategy, cases: int, number: int):

@@ -227,6 +227,6 @@ def test_a_drawn_start_is_not_accepted():
 
 
 def test_the_two_rec_teachers_step_aside_for_a_restriction():
-    assert list(ot.simulate(two_rec(3), allowed="negative", learners=2).teachers)[2:] == ["greedy-cover", "greedy"]
+    assert list(ot.simulate(two_rec(3), allowed="negative", learners=2).teachers) == ["random", "classical"]
     with pytest.raises(ot.InputError, match="2r-adaptive cannot keep to the allowed examples"):
         ot.simulate(two_rec(3), "2r-adaptive", allowed="negative")
