@@ -13,13 +13,15 @@ from numpy.typing import NDArray
 from optteach.families.two_rec.counting import VersionSpace
 from optteach.families.two_rec.geometry import Cell, Rectangle, gaps
 from optteach.model.bits import members, to_words, word_count
-from optteach.model.budget import paced
+from optteach.model.budget import paced, running_budget
 from optteach.model.errors import InputError
 from optteach.model.hypotheses import MAX_CELLS, HypothesisClass, HypothesisSpace
 from optteach.model.names import Name
 
 MAX_GRID_CELLS = 4096
 DRAWN_RIVALS = 200
+QUICKLY_LISTED = 100_000
+"""The table of a larger class is not begun once the budget has ended, as its first steps cannot be cut short."""
 
 _RECTANGLE = re.compile(r"\s*(\d{1,9})\s*,\s*(\d{1,9})\s*-\s*(\d{1,9})\s*,\s*(\d{1,9})\s*")
 
@@ -143,6 +145,8 @@ class TwoRec(HypothesisSpace):
             names += [f"{names[i]}+{names[j]}" for j in partners.tolist()]
             blocks.append(cells[i] | cells[partners])
             pairs.append(np.stack(np.broadcast_arrays(edges[i], edges[partners]), axis=1))
+        if self.size > QUICKLY_LISTED:
+            running_budget().check()
         return HypothesisClass(np.concatenate(blocks), names, self.examples), np.concatenate(pairs)
 
     def _parse(self, hypothesis: Name) -> tuple[Rectangle, ...]:
