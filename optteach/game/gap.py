@@ -19,6 +19,9 @@ from optteach.model.names import Name
 from optteach.model.result import AdaptiveResult, GameDimension, Gap, Number, Result, SequenceResult
 from optteach.sets.teaching import teaching_set
 
+GRACE = 0.2
+"""The seconds that a stopped call may take to turn its sequence into a policy."""
+
 
 def gap(
     source: Any,
@@ -88,18 +91,22 @@ def _gap(
         sequence = cover_sequence(instance, budget, engine)
         both = _difference(cover_policy(sequence), sequence)
         return both if sequence.upper is None else replace(both, lower=0, upper=0)  # equal, whatever their cost
-    # The adaptive teacher has half of the time, and then what the other leaves.
+    # The adaptive teacher has half of the time, and then what the other leaves. A sequence is an adaptive teacher too.
     search.budget = Budget(budget.remaining / 2, budget)
     policy = worst_case_policy(instance, search)
     search.budget = budget
-    if policy.lower is None:  # a sequence is an adaptive teacher too
+    if policy.lower is None:
         start = None if instance.hide_start else policy.start
         return _difference(policy, replace(unsolved_sequence(instance, "infeasible"), lower=None, start=start))
     tell = on_bounds and (lambda lower, upper: on_bounds(*_bounds(policy, lower, upper)))
     sequence = best_sequence(instance, search, engine, on_bounds=tell)
-    if policy.stopped and not budget.stopped:
-        again = worst_case_policy(instance, search)
-        policy = again if policy.upper is None or (again.upper or policy.upper + 1) <= policy.upper else policy
+    if policy.stopped:
+        hint = sequence if (sequence.upper or math.inf) < (policy.upper or math.inf) else policy.policy
+        search.budget = Budget(GRACE) if budget.stopped else budget
+        again = worst_case_policy(instance, search, hint, slices=0 if budget.stopped else math.inf)
+        better = again if (again.upper or math.inf) <= (policy.upper or math.inf) else policy
+        lower = None if again.lower is None else max(again.lower, policy.lower)
+        policy = replace(better, lower=lower, stopped=budget.stopped or again.stopped)
     if sequence.lower is not None and sequence.lower < (policy.lower or 0):
         sequence = replace(sequence, lower=policy.lower)
     return _difference(policy, sequence)

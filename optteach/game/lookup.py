@@ -162,11 +162,12 @@ def learn(t: Tables, h: int, kind: int, rounds: int, needs: Mask, avoids: Mask) 
     place = integer(own.start[kind])
     for i in range(start, start + size):
         fact = t.facts[i]
-        stronger = fact.rounds < rounds if kind == WINS else fact.rounds > rounds
-        if stronger or kind == STUCK or needs & ~read(fact.needs) | avoids & ~read(fact.avoids):
-            if place != i:
-                t.facts[place] = fact
-            place += 1
+        is_narrower = not (needs & ~read(fact.needs) | avoids & ~read(fact.avoids))
+        if is_narrower and kind != STUCK and (fact.rounds >= rounds if kind == WINS else fact.rounds <= rounds):
+            continue
+        if place != i:
+            t.facts[place] = fact
+        place += 1
     own.size[kind] = place - own.start[kind] + 1
     if kind == SURVIVES:
         own.survives = max(own.survives, rounds)

@@ -144,12 +144,12 @@ def _known_answers(
             continue
         for j in range(reply.start[SURVIVES], reply.start[SURVIVES] + reply.size[SURVIVES]):
             fact, scanned = t.facts[j], scanned + 1
-            if read(fact.avoids) & shown or fact.rounds < rounds - 1:
-                continue
             answered, lacking = examples & ~read(fact.avoids), read(fact.needs) & ~shown
-            if lacking:  # only the example that completes the fact's needs is answered
-                answered = answered & lacking if count(lacking) == 1 else empty(shown)
-            if answered:
+            # One test that nearly every fact fails, which keeps the scan quick. The next example can meet one need.
+            if count(lacking) + 2 * count(read(fact.avoids) & shown | lacking & ~answered) > 1:
+                continue
+            answered = lacking if lacking else answered
+            if answered and fact.rounds >= rounds - 1:
                 examples &= ~answered
                 unanswered &= ~answered
                 needs |= read(fact.needs) & shown

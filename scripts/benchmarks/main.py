@@ -13,6 +13,8 @@ from pathlib import Path
 import click
 from tools import ROOT
 
+from optteach.jit import always_compile
+
 AREAS = ("cover", "game", "startup", "panels", "workbench", "theorems", "certificates", "kit", "poster", "study")
 PAGE = ROOT / "docs" / "performance.md"
 
@@ -30,6 +32,7 @@ def main(areas: tuple[str, ...], data: Path | None, quick: bool, write: bool) ->
     """Measure the AREAS, or all. Run nothing else meanwhile."""
     if write and (quick or data is None):
         raise click.UsageError("--write needs --data and a full run, or the page would lose rows")
+    always_compile()  # or a call that warms up would leave the next one in Python
     for area in areas or AREAS:
         lines = []
         for line in import_module(area).run(data, quick):
