@@ -92,6 +92,8 @@ class Bracket(ABC):
             cheap = len(examples) <= self.lower or slices >= game.cls.size * len(examples) / 100
             if examples and cheap and (self.upper is None or len(examples) < self.upper):
                 self.offer(self.replay(examples))
+            if not self.closed and slices >= 4 * SHORTCUTS_FROM and game.learner.ranked:
+                self.offer(self.replay(self.endgame.short_sequence(self.starts, self.upper or NEVER, budget, slices / 4)))
         if not self.closed and (examples := self._beam.shorter_than(self.upper, slices / 4)):
             self.offer(self.replay(examples))
 

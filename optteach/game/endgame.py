@@ -18,8 +18,9 @@ from optteach.cover import search
 from optteach.cover.problem import Bounds, Cover
 from optteach.game.kernels import NEVER
 from optteach.game.moves import rank_matrix
+from optteach.game.search import Search
 from optteach.game.states.graph import MAX_BOUNDED
-from optteach.model.bits import pack, to_mask, to_words
+from optteach.model.bits import mask_of, pack, to_mask, to_words
 from optteach.model.budget import Budget
 from optteach.model.game import Game
 from optteach.model.names import Name
@@ -35,6 +36,7 @@ class Endgame:
         self.game = game
         self._bounds: dict[int, Bounds | None] = {}
         self._searches: dict[Bounds, search.Search] = {}
+        self._narrowed: dict[tuple[int, ...], Search] = {}
 
     def teaching_set(self, budget: Budget, slices: float) -> Sequence[int]:
         """A small set of allowed examples that leaves only accepted hypotheses; empty if there is none."""
@@ -63,6 +65,18 @@ class Endgame:
         for _ in range(8):
             self._tighten(min(feasible, key=lambda bounds: bounds.lower), budget, slices / 8)
         return max(1, min(bounds.lower for bounds in feasible))
+
+    def short_sequence(self, starts: Sequence[Name], below: float, budget: Budget, slices: float) -> Sequence[int]:
+        """A sequence of just the examples of one of the smallest covers, if one teaches and is found; else empty."""
+        game = self.game
+        for columns in sorted((b.columns for b in self._bounds.values() if b and 0 < b.upper < below), key=len)[:3]:
+            if columns not in self._narrowed:
+                narrowed = Game(game.cls, game.learner, game.target, mask_of(columns), game.accepted)
+                self._narrowed[columns] = Search(narrowed, budget)
+            self._narrowed[columns].budget = budget
+            if (answer := self._narrowed[columns].non_adaptive(starts, 0, len(columns), slices / 3)) and answer.wins:
+                return answer.examples
+        return ()
 
     def _cover(self, rivals: NDArray[np.bool_]) -> Bounds | None:
         if (key := to_mask(pack(rivals))) not in self._bounds:
