@@ -15,7 +15,7 @@ from optteach.model.budget import Budget
 from optteach.model.errors import InputError
 
 if TYPE_CHECKING:
-    from optteach.hunting.hunt import Hunt
+    from optteach.hunting.result import Hunt
 
 NOTE_SECONDS = 5
 

@@ -40,7 +40,7 @@ def counting_bound(codes: Codes, budget: Budget) -> tuple[int, Literal["edges", 
     """
     count, needed = len(codes), 0
     samples = [1] + [0] * count.bit_length()
-    keys = np.random.default_rng(0).integers(2**63, size=codes.shape[1])
+    keys: Numbers = np.random.default_rng(0).integers(0, 2**63, (codes.shape[1],))
     hashes = codes @ keys
     for x, column in enumerate(codes.T):
         budget.check()

@@ -12,8 +12,8 @@ from optteach.dimensions.symmetry import Codes, Flags, Numbers
 from optteach.jit import inner, kernel
 from optteach.model.budget import Budget
 
-PATIENCE = 30
-"""The first turn ends after this many rounds without a new low in the number of clashes. Each next has twice that."""
+LEAST_PATIENCE, MOST_PATIENCE, PATIENT_WORK = 30, 300, 60_000_000
+"""The first turn ends after so many rounds without a new low in the number of clashes. Each next has twice that."""
 MAX_WEIGHTS = 2**22
 """Past this many pairs, some share a weight."""
 WORK_PER_CALL = 10_000_000
@@ -30,7 +30,8 @@ def repaired_teachers(codes: Codes, usable: Flags, size: int, budget: Budget) ->
     weights = np.zeros(min(count**2, MAX_WEIGHTS), np.int32)
     unsettled, gains = np.ones(count, np.int64), np.empty((size + 1, width), np.int64)
     rows_per_call = max(1, WORK_PER_CALL // codes.size)
-    fewest, waited, patience = count**2, 0, PATIENCE
+    fewest, waited = count**2, 0
+    patience = min(MOST_PATIENCE, max(LEAST_PATIENCE, PATIENT_WORK // (count * codes.size)))
     while unsettled.any():
         if waited >= patience:
             waited, patience = 0, 2 * patience

@@ -27,7 +27,8 @@ class PreferenceFormula(Formula):
         super().__init__(budget)
         self._codes, self._true = codes, self.variable()
         self._orders: dict[int, Numbers] = {}
-        self._holds, self._first, self._fitting = map(cache, (self._new_holds, self._new_first, self._find_fitting))
+        self._holds, self._first = cache(self._new_holds), cache(self._new_first)
+        self._fitting = cache(self._find_fitting)
         self.add([[self._true]])
         self.expect(2 * comb(len(codes) - 1, 3) * (len(codes) if rounds > 1 else len(starts)))
         for target, row in enumerate(codes.tolist()):

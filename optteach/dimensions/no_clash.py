@@ -74,7 +74,7 @@ def find_teacher(codes: Codes, usable: Flags, size: int, budget: Budget) -> Flag
     repairs = repaired_teachers(codes, usable, size, budget)
     if (teacher := next(repairs)) is not None:
         return teacher
-    generators = symmetries(codes, budget, usable)
+    generators = [g for g in symmetries(codes, budget, usable) if (g.rows != np.arange(len(codes))).any()]
     symmetric = symmetric_teachers(codes, usable, size, generators, budget)
     full = None
     for turn in count():

@@ -34,6 +34,7 @@ from optteach.model.budget import Budget, Progress, why_open
 from optteach.model.instance import Instance
 from optteach.sets.packed import PackedClass, Taught
 
+SAMPLE = 12
 NEIGHBOURS = 4
 FEW = 32
 """Neighbours are tried first when those left outnumber those just removed by this factor."""
@@ -57,7 +58,9 @@ def recursive_dimension(
         return RecursiveDimension(measure=measure, lower=None, upper=None, instance=instance, plan={}, core=pair)
     whole = PackedClass.of(cls)
     table = (whole if usable is None else whole.allowing(usable)).indexed(cls.codes)
-    orbits = Orbits(symmetries(cls.codes, time_limit, usable, work=4 * cls.size**2 * table.words), cls.size)
+    pairs = cls.size**2 * table.words
+    is_quick = 4 * pairs <= SMALL or np.ptp(sample_bounds(table, time_limit)) == 0  # one round is likely to do
+    orbits = Orbits(symmetries(cls.codes, time_limit, usable, work=0 if is_quick else 4 * pairs), cls.size)
     sets, sizes = np.zeros((cls.size, table.words), np.uint64), np.full(cls.size, NO_COVER)
     turn, turns = np.zeros(cls.size, np.int64), count(1)  # when each head was removed; 0 while it is left
     core = left = targets = orbits.heads
@@ -95,6 +98,11 @@ def recursive_dimension(
         plan=dict(zip((cls.hypotheses[i] for i in order.tolist()), named_sets(cls, flags[order]), strict=True)),
         core=tuple(cls.hypotheses[i] for i in np.flatnonzero(np.isin(orbits.head_of, core)).tolist()),
     )
+
+
+def sample_bounds(table: PackedClass, budget: Budget, ranks: Integers | None = None) -> Integers:
+    """The bounds that a few targets get without search. They show whether looking for symmetries could pay."""
+    return table.glance(np.linspace(0, table.size - 1, SAMPLE).astype(np.int64), budget, 0, ranks).bounds
 
 
 def _quick_plan(instance: Instance, rows: Integers, usable: Flags | None) -> tuple[Integers, Flags]:

@@ -84,7 +84,7 @@ class Solver:
     """
 
     def __init__(self, formula: Formula) -> None:
-        from pysat.solvers import Cadical195  # type: ignore[import-untyped]
+        from pysat.solvers import Cadical195
 
         self.formula, self._cadical, self._given = formula, Cadical195(), 0
         self.spent = 0

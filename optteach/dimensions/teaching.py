@@ -22,6 +22,7 @@ from optteach.cover.solve import first_work
 from optteach.dimensions.allowed import listed_columns, named_sets, unpacked, usable_cells
 from optteach.dimensions.executors import spreading, worker_count
 from optteach.dimensions.measures import MEASURES, dimension
+from optteach.dimensions.recursive import sample_bounds
 from optteach.dimensions.splitting import split
 from optteach.dimensions.symmetry import Flags, Orbits, symmetries
 from optteach.model.bits import to_words, word_count
@@ -156,7 +157,8 @@ def every_target(
     table = (table if usable is None else table.allowing(usable)).indexed(cls.codes)
     glance = partial(table.glance, work=min(GLANCE * (table.size + 2000), first_work(engine)), ranks=ranks)
     pairs = table.size**2 * table.words
-    orbits = find_orbits(pairs)
+    is_quick = pairs <= SMALL or np.array_equal(*sample_bounds(table, time_limit, ranks).T)
+    orbits = find_orbits(0 if is_quick else pairs)
     if len(orbits.heads) * table.size * table.words <= SMALL:
         taught.merge(orbits.heads, glance(orbits.heads, time_limit))
     else:
