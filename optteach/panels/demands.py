@@ -38,16 +38,20 @@ class Demands:
         """These columns, and others that are chosen greedily until no row lacks any. Short rows count for more."""
         lacking = self.lacking(columns)
         rows, lacking = self.cover.rows[lacking > 0].view(np.uint8), lacking[lacking > 0]
-        holds = np.unpackbits(rows, axis=1, count=self.cover.column_count, bitorder="little").astype(np.float32)
-        holds[:, list(columns)] = 0
+        if not len(rows):
+            return columns
+        holds = np.unpackbits(rows, axis=1, count=self.cover.column_count, bitorder="little").view(np.bool_)
+        holds[:, list(columns)] = False
         heaviest = max(self.cover.weights or (1,)) or 1
         prices = np.array([w / heaviest for w in self.cover.weights]) + 1e-12 if self.cover.weights else 1
-        urgency, added = 1 / holds.sum(axis=1, dtype=np.float32), []
-        while lacking.max(initial=0) > 0:
-            best = int(((urgency * (lacking > 0)) @ holds / prices).argmax())
+        urgency = 2**20 // holds.sum(axis=1) + 1
+        gains, added = np.einsum("i,ij", urgency, holds), []
+        while gains[best := int((gains / prices).argmax())] > 0:
             added.append(best)
-            lacking -= holds[:, best] > 0
-            holds[:, best] = 0
+            lacking -= holds[:, best]
+            done = holds[:, best] & (lacking == 0)
+            gains -= np.einsum("i,ij", urgency[done], holds[done])
+            gains[best] = 0
         return tuple(sorted([*columns, *added]))
 
     def irredundant(self, columns: Columns) -> Columns:

@@ -1,8 +1,9 @@
 """Finding the pairs of rows that a panel separates too seldom, without building all pairs.
 
-Rows are sorted so that each is compared with one range of later rows, 64 at a time. An example that is known for every
-row splits them into blocks that need no comparing with each other, if one separation is enough. Within a block the rows
-of a group stand together, so a row's range begins at the next group.
+Two rows that are separated fewer than K times agree on one of any K disjoint parts of the panel. So the rows are
+sorted by each part in turn, into blocks that need no comparing with each other. Only an example that is known for every
+row can serve for that. Within a block the rows of a group stand together, so each row is compared with one range of
+later rows, from the next group on, and with 64 of them at a time.
 """
 
 from collections.abc import Iterator, Sequence
@@ -16,7 +17,7 @@ from numpy.typing import NDArray
 from optteach.cover.problem import Integers, Words
 from optteach.cover.rows import ALL, EMPTY, ONE
 from optteach.jit import kernel, lowest_bit
-from optteach.model.bits import members, pack, to_words, word_count
+from optteach.model.bits import mask_of, members, pack, to_words, word_count
 from optteach.model.budget import paced
 from optteach.model.hypotheses import HypothesisClass
 from optteach.model.labels import UNKNOWN, Either
@@ -24,6 +25,7 @@ from optteach.model.labels import UNKNOWN, Either
 BATCH_WORDS = 500_000
 """The size of the separating sets that are built at once."""
 WORK_PER_CALL = 20_000_000
+MOST_COUNTED = 100_000
 
 
 class Batch(NamedTuple):
@@ -65,8 +67,43 @@ class Pairs:
 
         At most `for_each_row` later partners of each row are given, so pass the number of rows to get them all.
         """
-        splitting = [j for j in panel if self.times == 1 and self._everywhere_known[j]]
-        compared = [j for j in panel if not (self.times == 1 and self._everywhere_known[j])]
+        known = [j for j in panel if self._everywhere_known[j]]
+        parts = [known[k :: self.times] for k in range(self.times)] if len(known) >= self.times else [[]]
+        masks = [to_words(mask_of(part), len(self._allowed)) for part in parts]
+        for k, part in enumerate(paced(parts)):
+            for pairs in self._within_blocks(part, sorted(set(panel) - set(part)), for_each_row):
+                separators = self.separators(pairs)
+                for earlier in masks[:k]:  # a pair that agrees on that part has been given
+                    new = (separators & earlier).any(axis=1)
+                    pairs, separators = pairs[new], separators[new]
+                yield Batch(pairs, separators)
+
+    def around_the_centre(self) -> Batch:
+        """The pairs of the row with the most labels that its columns usually have. In a sparse table they are close."""
+        planes, _ = self._packed
+        step = max(1, len(self._codes) // 100)
+        usual = pack(np.unpackbits(planes[:, ::step].view(np.uint8), axis=2, bitorder="little").mean(axis=1) > 0.5)
+        distances = np.bitwise_count(np.bitwise_or.reduce(planes ^ usual[:, None])).sum(axis=1)
+        centre = distances.argmin()
+        others = np.flatnonzero(self._groups != self._groups[centre])
+        others = others[np.argsort(distances[others], kind="stable")[: BATCH_WORDS // len(self._allowed) // 4]]
+        pairs = np.column_stack([np.full(len(others), centre), others])
+        return Batch(pairs, self.separators(pairs))
+
+    def counting_bound(self) -> int:
+        """How many examples are needed at least: their labels must combine in a way for each of some separable rows.
+
+        These are rows with one known label on each allowed example, no two of one group and no two alike.
+        """
+        codes = self._codes[np.unique(self._groups, return_index=True)[1][:MOST_COUNTED]][:, self.allowed]
+        codes = codes[(codes != UNKNOWN).all(axis=1)]
+        rows, ways, needed = len({row.tobytes() for row in codes}), 1, 0
+        for labels in sorted((codes.max(axis=0, initial=0) + 1).tolist(), reverse=True):
+            if ways < rows:
+                ways, needed = ways * labels, needed + 1
+        return needed
+
+    def _within_blocks(self, splitting: list[int], compared: list[int], for_each_row: int) -> Iterator[Integers]:
         blocks = _ranks(self._codes[:, splitting])
         order = np.lexsort((_ranks(self._codes[:, compared[:16]]), self._groups, blocks))
         blocks = blocks[order]
@@ -76,8 +113,7 @@ class Pairs:
         place, seldom = np.array([0, begins[0], 0]), np.empty(self.times, np.uint64)
         found = np.empty((min(BATCH_WORDS // len(self._allowed), len(order) * for_each_row) + 65, 2), np.int64)
         for _ in paced(count()):
-            pairs = order[found[: _scan(planes, known, begins, ends, for_each_row, place, seldom, found)]]
-            yield Batch(pairs, self.separators(pairs))
+            yield order[found[: _scan(planes, known, begins, ends, for_each_row, place, seldom, found)]]
             if place[0] == len(order):
                 return
 

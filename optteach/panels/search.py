@@ -39,14 +39,22 @@ class PanelSearch:
     def run(self, budget: Budget, engine: str) -> None:
         """Work until the bounds meet or the budget ends."""
         with suppress(Stopped):
-            self._complete(self._demands.required)
+            if len(self._names) ** 2 > SAMPLE:  # or else the first sample has these pairs too
+                pairs, separators = self._pairs.around_the_centre()
+                few = np.isin(sizes_of(separators), (1, 2, 3))
+                self._add(pairs[few], separators[few], 10 * NEW_PAIRS)
+            self._complete(self._demands.completed(self._demands.required))
         with suppress(Stopped):
             while self.lower < self.upper:
                 self.lower, answer = self._demands.solve(self.best, self.lower, budget, engine)
                 if self._costs.weight(answer) >= self.upper:
-                    return
+                    break
                 self._complete(answer)
                 budget.check()
+        if self.lower < self.upper:
+            # Counting may not close the gap, since a certificate is made from the pairs that were met.
+            cheapest = sorted(self._costs.weight([j]) for j in self._pairs.allowed)[: self._pairs.counting_bound()]
+            self.lower = max(self.lower, min(sum(cheapest), self.upper - 1))
 
     def _complete(self, panel: Columns) -> None:
         """Add to these examples what they lack, and drop what no pair met needs, while that may beat the best."""
@@ -80,14 +88,14 @@ class PanelSearch:
                 short += [too_close] if short_count < MAX_SHORT else []
                 short_count += int(self._names[too_close].prod(axis=1).sum())
         if any(map(len, failed)):
-            self._add(np.concatenate(failed), np.concatenate(separating))
+            self._add(np.concatenate(failed), np.concatenate(separating), NEW_PAIRS)
             return True
         # No panel separates a short pair often enough, so the suspects of any panel include them all.
         if self.short is None and for_each_row >= len(self._names):
             self.short, self.short_count = np.concatenate(short), short_count
         return False
 
-    def _add(self, pairs: Integers, separators: Words) -> None:
-        kept = closest(separators, NEW_PAIRS)
+    def _add(self, pairs: Integers, separators: Words, most: int) -> None:
+        kept = closest(separators, most)
         self.met = np.concatenate([self.met, pairs[kept]])
         self._demands = self._demands.with_rows(separators[kept], self._pairs.times)

@@ -73,8 +73,22 @@ def test_panels_equal_brute_force():
         assert found.short_count == len(found.short)
         allowed = question["cls"].examples_in(question["cls"].allowed_mask())
         assert set(found.examples) <= set(allowed)
+        stopped = ot.panel(**question, time_limit=0)
+        assert stopped.lower <= least <= stopped.upper
+        assert brute.is_panel(set(stopped.examples), sets.values(), times, require)
         met = [brute.separators(rows[a], rows[b]) & {*allowed} for a, b in found.pairs]
         assert brute.least_panel(met, times, require, costs, allowed) == least
+
+
+def test_the_counting_bound_holds():
+    rng = Random(5)
+    for _ in range(300):
+        rows = random_rows(rng)
+        groups, allowed = [rng.randrange(9) for _ in rows], [j for j in range(len(rows[0])) if rng.random() < 0.9]
+        sets = [brute.separators(rows[a], rows[b]) & {*allowed} for a, b in brute.pairs_to_separate(groups, None)]
+        cls = class_of(rows, groups)
+        bound = pairs.Pairs(cls, cls.group_codes, 1, sum(1 << j for j in allowed)).counting_bound()
+        assert bound <= brute.least_panel(sets, 1, set(), [1] * len(rows[0]), allowed)
 
 
 @pytest.mark.usefixtures("pace")
@@ -185,7 +199,7 @@ def test_costs_of_any_size_are_exact():
 def test_a_stopped_search_gives_a_true_panel():
     table = np.random.default_rng(0).integers(2, size=(300, 100))
     found = ot.panel(table, time_limit=0)
-    assert (found.status, found.stopped) == ("bounded", "time limit") and 0 < found.lower < found.upper < 30
+    assert (found.status, found.stopped) == ("bounded", "time limit") and 9 <= found.lower < found.upper < 30
     assert len(np.unique(table[:, list(found.examples)], axis=0)) == 300
 
 
