@@ -80,19 +80,30 @@ plot_option = click.option(
 )
 
 _TABLE_OPTIONS = {
-    "format": click.option("--format", metavar="NAME", help="csv, xlsx, npy, json, orlib, steiner or pace."),
+    "format": click.option(
+        "--format", metavar="NAME", help="csv, xlsx, npy, arff, nexus, fasta, cxt, json, orlib, steiner or pace."
+    ),
     "encoding": click.option("--encoding", metavar="NAME", help="The encoding of a text file; UTF-8 by default."),
     "separator": click.option("--separator", metavar="CHAR", help="One character, `tab` or `space`."),
     "sheet": click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    "hidden": click.option("--hidden", type=click.Choice(["read", "skip"]), help="Its hidden rows and columns."),
     "header": click.option("--header/--no-header", default=None, help="Whether the first row names the examples."),
     "names": click.option("--names", metavar="COLUMN", help="The column that names the hypotheses."),
+    "group": click.option(
+        "--group", metavar="COLUMN", help="The column that gives each row's group, such as its species."
+    ),
     "ignore": click.option("--ignore", metavar="COLUMN", multiple=True, help="Leave columns out: 3, age or 2-5,9."),
     "keep": click.option("--keep", metavar="COLUMN", multiple=True, help="Use columns (or `all`) just as they are."),
     "transpose": click.option("--transpose", is_flag=True, help="The file has a column for each hypothesis."),
+    "long": click.option("--long", metavar="ROW,COLUMN[,VALUE]", help="The file has a line for each cell."),
     "threshold": click.option("--threshold", metavar="T", help="A number is yes from T up."),
     "missing": click.option(
         "--missing", type=click.Choice(["value", "unknown"]), help="Whether `?` is a label, or separates nothing."
     ),
+    "unknown": click.option(
+        "--unknown", metavar="TEXT", multiple=True, help="Such cells separate nothing; repeat it for several."
+    ),
+    "either": click.option("--either", is_flag=True, help="Cells such as red/brown, {01} and 4-6 hold several states."),
 }
 
 

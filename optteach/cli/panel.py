@@ -68,13 +68,15 @@ def command(
         result = options.solved(budget, lambda: ot.panel(instance, time_limit=budget, **question))
     if export:
         output.note(f"Wrote {export}")
-    try:
-        extras.write_certificate([result], certificate, budget)
-    finally:
-        if as_json:
-            output.say_json(result.to_dict())
-        else:
-            output.say(*wording.describe(instance, full), "", *_lines(result, full), *_short_lines(result, full))
+    if as_json:
+        output.say_json(result.to_dict())
+    else:
+        output.say(*wording.describe(instance, full), "", *_lines(result, full), *_short_lines(result, full))
+    if cls.namesakes and not cls.groups:
+        output.note(
+            f"Rows that share a name, such as {next(iter(cls.namesakes))}, are told apart too; --group joins them."
+        )
+    extras.write_certificate([result], certificate, budget)
     output.finish(result, incomplete=result.short_count is None)
 
 
@@ -84,7 +86,8 @@ def _lines(result: Panel, full: bool) -> Iterator[str]:
     task = f"{everything} apart" if result.target is None else f"{result.target} from the rest"
     often = f", each pair {result.times} times" * (result.times > 1)
     size = f"cost {wording.bounds(result, costs=True)}" if instance.costs else wording.counted(result, "example")
-    yield f"{'Cheapest' if instance.costs else 'Smallest'} panel that tells {task}{often}: {size} ({wording.verdict(result)})"
+    kind = "Cheapest" if instance.costs else "Smallest"
+    yield f"{kind} panel that tells {task}{often}: {size} ({wording.verdict(result)})"
     if result.stopped and result.examples:
         yield "The best found:"
     rows = [
@@ -104,7 +107,8 @@ def _labels(result: Panel, example: Name, full: bool) -> str:
     if result.target is not None:
         rows = [i for i, g in enumerate(cls.groups) if g == result.target] if cls.groups else [cls.index(result.target)]
     holder = {codes[i]: cls.hypotheses[i] for i in rows}
-    common = [code for code, _ in Counter(codes[i] for i in rows).most_common()]
+    counts = Counter(codes[i] for i in rows)
+    common = [code for code, _ in counts.most_common() if code != UNKNOWN or result.target is not None]
     words = ["(unknown)" if code == UNKNOWN else cls.word(holder[code], example) for code in common]
     return some(words, len(words) if full else 6)
 

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from optteach.dimensions.query_tree import Query, QueryDimension
 from optteach.dimensions.witnesses import counted_class
-from optteach.jit import inner, kernel
+from optteach.jit import inner, integer, kernel
 from optteach.model.bits import pack, to_mask, word_count
 from optteach.model.budget import Budget
 from optteach.model.hypotheses import HypothesisClass
@@ -295,7 +295,7 @@ def _sort_into_parts(labels: Codes, rows: Numbers, scratch: Numbers) -> None:
 def _slot(key: Numbers, slots: int) -> int:
     mixed = 0
     for word in key:
-        mixed = (mixed ^ word) * 0x2545F4914F6CDD1D
+        mixed = integer((mixed ^ word) * 0x2545F4914F6CDD1D)
         mixed ^= mixed >> 29
     return mixed % slots
 

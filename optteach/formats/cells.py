@@ -7,13 +7,29 @@ from functools import lru_cache
 from typing import Any
 from unicodedata import normalize
 
+from optteach.model.budget import paced
+
 TICKS = frozenset({*"✓✔☑✅", "✔\ufe0f"})
 WORDS = {"yes": 1, "true": 1, "no": 0, "false": 0} | dict.fromkeys(TICKS, 1) | dict.fromkeys("✗✘☐❌", 0)
 LETTER_PAIRS = ({"y": 1, "n": 0}, {"t": 1, "f": 0})
 MARKS = frozenset("xX*")
 """These mean yes against a blank or a dash. Beside a tick, an x means no."""
+SIGNS = {"+": 1, "-": 0, "−": 0, "–": 0}
 
-_MISSING = frozenset({"", "?", "na", "n/a", "nan", "null", "<na>", "#n/a", "#value!", "#ref!", "#div/0!", "#name?"})
+_ERRORS: tuple[str, ...] = (
+    "#n/a",
+    "#name?",
+    "#getting_data",
+    "#error!",
+    "#value!",
+    "#ref!",
+    "#div/0!",
+    "#num!",
+    "#null!",
+    "#spill!",
+)
+_ERRORS += ("#calc!", "#field!", "#blocked!", "#connect!", "#busy!", "#unknown!", "#python!", "#external!")
+_MISSING = frozenset({"", "?", "na", "n/a", "nan", "null", "<na>", "./.", ".|.", *_ERRORS})
 # With a leading zero, as in 007, it is a code and not a number.
 _NUMBER = re.compile(r"[+-]?(?:(?:0|[1-9][0-9]{0,99})(?:[.,][0-9]{0,99})?|\.[0-9]{1,99})(?:[eE][+-]?[0-9]{1,3})?")
 _ASCII = {0xFF10 + digit: str(digit) for digit in range(10)} | {ord("−"): "-"}
@@ -21,11 +37,16 @@ _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 _NUMBER_LINES = re.compile(rf"(?:(?!{_THOUSANDS.pattern}\n){_NUMBER.pattern}\n)++")
 
 
-def known(cells: Collection[str]) -> list[str]:
-    """The cells that are not missing."""
-    if _MISSING.isdisjoint(map(str.casefold, cells)):
+def known(cells: Collection[str], unknown: Collection[str] = ()) -> list[str]:
+    """The cells that are neither missing nor declared unknown."""
+    if not unknown and _MISSING.isdisjoint(map(str.casefold, cells)):
         return list(cells)
-    return [cell for cell in cells if not is_missing(cell)]
+    return [cell for cell in cells if not is_missing(cell) and not is_among(cell, unknown)]
+
+
+def is_among(cell: str, marks: Collection[str]) -> bool:
+    """Whether a cell is one of these marks, as text or as a number."""
+    return cell in marks or (bool(marks) and number(cell) is not None and number(cell) in map(number, marks))
 
 
 def is_missing(cell: str) -> bool:
@@ -85,9 +106,9 @@ def meanings(cells: Collection[str]) -> dict[str, Any]:
     letters = {cell for cell in folded if len(cell) == 1 and cell.isalpha()}
     spellings = WORDS | next((pair for pair in LETTER_PAIRS if letters <= pair.keys()), {})
     labels: dict[str, Any] = {}
-    for cell in cells:
+    for cell in paced(cells):
         value = number(cell)
-        labels[cell] = spellings.get(cell.casefold(), normalize("NFC", cell)) if value is None else _plain_number(value)
+        labels[cell] = spellings.get(cell.casefold(), normalize("NFC", cell)) if value is None else plain_number(value)
     if set(labels.values()) <= {0, 1}:
         return labels
     # Beside other labels, yes and no are shown as they were first written.
@@ -98,7 +119,7 @@ def meanings(cells: Collection[str]) -> dict[str, Any]:
     return {cell: first.get(label, label) for cell, label in labels.items()}
 
 
-def _plain_number(value: Decimal) -> int | float | Decimal:
+def plain_number(value: Decimal) -> int | float | Decimal:
     """An int or a float, unless that would round."""
     if value == value.to_integral_value():
         return int(value)

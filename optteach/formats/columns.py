@@ -1,41 +1,48 @@
-"""One column of a table: what it looks like, and its labels."""
+"""The columns of a table: what each holds, its labels, and how an option names one."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
-from unicodedata import normalize
 
-from optteach.formats.cells import all_numbers, at_least, is_value, is_yes_or_no, known, meanings, number
+from optteach.formats.cells import (
+    TICKS,
+    all_numbers,
+    at_least,
+    is_among,
+    is_value,
+    is_yes_or_no,
+    known,
+    meanings,
+    number,
+)
 from optteach.formats.grid import Grid
-from optteach.formats.headings import ROW_NUMBER_HEADINGS
-from optteach.model.errors import InputError
-from optteach.model.hypotheses import Missing
+from optteach.formats.options import TableOptions, listed
+from optteach.formats.states import States
+from optteach.model.budget import paced
+from optteach.model.errors import InputError, unknown_name
+from optteach.model.names import tell_apart
 
-MOST_ROWS = 0.8
-"""A column with a value of its own for this share of the rows would teach them alone."""
-STRAY_ROWS = 10
-MAX_WHOLE_LABELS = 20
-MAX_FRACTIONAL_LABELS = 10
+_PLAIN_MARKS = frozenset({"x", "y", "*", "1", "1.0", *TICKS})
+"""Beside these a blank is no, whatever `--missing` says."""
 
 
 class Column:
     """The cells under a heading. Without a header, the column's number is its name."""
 
-    def __init__(self, grid: Grid, position: int, header: bool) -> None:
-        self._grid, self._offset = grid, int(header)
+    def __init__(self, grid: Grid, position: int, header: bool, options: TableOptions) -> None:
+        self._grid, self._offset, self._options = grid, int(header), options
         self.number = grid.column_numbers[position]
         self.heading = grid.columns[position][0] if header else None
+        self.name = self.heading or str(self.number)
         self.cells: Sequence[str] = grid.columns[position][self._offset :]
         self.counts = Counter(self.cells)
-        self.known = known(self.counts)
-        self._all_numbers = all_numbers(self.known)
-
-    @property
-    def name(self) -> str:
-        """The example's name."""
-        return self.heading or str(self.number)
+        self.declared = grid.declared.get(self.number)
+        self.known = known(self.counts, options.marks)
+        """The different cells that are not missing."""
+        self.is_kept = False
 
     def __str__(self) -> str:
         return f"{self._grid.column_word} {self.number}" + (f" ({self.heading!r})" if self.heading else "")
@@ -45,99 +52,133 @@ class Column:
         return f"{self._grid.row(self.cells.index(cell) + self._offset)}, {self}"
 
     @cached_property
-    def is_text(self) -> bool:
-        """Whether it has a cell that is no number, mark, yes or no."""
-        return not self._all_numbers and any(isinstance(label, str) for label in self._meanings.values())
+    def all_numbers(self) -> bool:
+        """Whether every known cell is a number."""
+        return all_numbers(self.known)
 
     @cached_property
-    def _meanings(self) -> dict[str, Any]:
+    def meanings(self) -> dict[str, Any]:
+        """Each known cell as one label."""
         return meanings(self.known)
 
     @cached_property
-    def stray(self) -> str | None:
-        """The one cell of text in a column of numbers or of yes and no, if there is just one."""
-        words = [] if self._all_numbers else [cell for cell in self.known if not is_value(cell)]
-        return words[0] if len(words) == 1 and self.counts[words[0]] == 1 and len(self.cells) > 2 else None
-
-    def looks_like(self, rows: int, cut: bool) -> str | None:
-        """What it holds, if that would teach nearly all of this many distinct rows alone. `cut`: by a threshold."""
-        if len(self.known) < 3 or all(map(is_yes_or_no, self.known)):
-            return None
-        if self._counts_rows():
-            return "row numbers"
-        if cut and self.is_numeric:
-            return None
-        numbers = {value for value in map(number, self.known) if value is not None}
-        if 2 * len(numbers) < len(set(self._meanings.values())):
-            return "names or free text" if len(self.known) >= max(5, MOST_ROWS * rows) else None
-        if any(value != value.to_integral_value() for value in numbers):
-            many = len(numbers) > min(MAX_FRACTIONAL_LABELS, max(2, rows / 2))
-        else:  # three small whole numbers on three rows are more likely labels
-            fewest = 3 if max(map(abs, numbers)) > 9 else 4
-            many = len(numbers) > MAX_WHOLE_LABELS or len(numbers) >= max(fewest, MOST_ROWS * rows)
-        return "measurements" if many else None
-
-    def _counts_rows(self) -> bool:
-        start = number(self.cells[0])
-        if start is None or (len(self.cells) < 4 and self.name.casefold() not in ROW_NUMBER_HEADINGS):
-            return False
-        return all(number(cell) == start + i for i, cell in enumerate(self.cells))
-
-    def labels(self, missing: Missing | None, threshold: Decimal | None, as_it_is: bool) -> dict[str, Any]:
-        """The label for each distinct cell. None is an unknown one."""
-        labels: dict[str, Any]
-        if threshold is not None and not as_it_is and self.is_numeric:
-            labels = self._cut(threshold)
-        else:
-            labels = dict(self._meanings)
-            if not as_it_is:
-                self._check_spellings(labels)
-            # One value against blank is a mark. If that value is no, or a measurement, the blank cannot be read.
-            values = set(labels.values())
-            if "" in self.counts and (values <= {1} or (len(values) == 1 and self.is_text)):
-                labels[""] = 0 if values <= {1} else ""
-        unread = [cell for cell in self.counts if cell not in labels]
-        if unread and missing is None:
-            raise InputError(
-                f"{self.place(unread[0])} is {repr(unread[0]) if unread[0] else 'blank'}: pass --missing value to make "
-                "that a label of its own, or --missing unknown to let it separate nothing"
-            )
-        return labels | {cell: cell if missing == "value" else None for cell in unread}
+    def is_text(self) -> bool:
+        """Whether it has a cell that is no number, mark, yes or no."""
+        return not self.all_numbers and any(isinstance(label, str) for label in self.meanings.values())
 
     @cached_property
     def is_numeric(self) -> bool:
         """Whether a threshold applies: it has digits, and is not yes and no with some 1 and 0 among them."""
+        if self.declared is not None:
+            return False
         if all(map(is_yes_or_no, self.known)):
             return bool(self.known) and all(number(cell) is not None for cell in self.known)
         return any(cell.lstrip("+-.<>$€£ ")[:1].isdigit() for cell in self.known)
 
-    def _cut(self, threshold: Decimal) -> dict[str, int]:
-        if self._all_numbers:
+    @property
+    def is_cut(self) -> bool:
+        """Whether the threshold makes it yes or no."""
+        return self._options.cut is not None and not self.is_kept and self.is_numeric
+
+    @cached_property
+    def words(self) -> list[str]:
+        """The known cells that are free text."""
+        return [] if self.all_numbers else [cell for cell in self.known if not is_value(cell)]
+
+    @cached_property
+    def states(self) -> States | None:
+        """The states in its cells, if some may have several."""
+        if self.is_kept or self.declared is not None or self.all_numbers or not States.may_be_in(self.known):
+            return None
+        return States(self.known, self._options.marks)
+
+    @cached_property
+    def has_sets(self) -> bool:
+        """Whether its cells are read as sets of states. Where none overlap, single labels separate the same rows."""
+        return self._options.either and self.states is not None and (self.is_cut or bool(self.states.overlap()))
+
+    @cached_property
+    def labels(self) -> dict[str, Any]:
+        """The label for each different cell that can be read. None is an unknown one."""
+        missing, marks = self._options.missing, self._options.marks
+        labels = dict(self._known_labels())
+        if "" in self.counts and self._blank_is_absence(set(labels.values())):
+            labels[""] = 0 if set(labels.values()) <= {1} else ""
+        if len(labels) < len(self.counts) and missing is not None:
+            labels |= {cell: cell if missing == "value" else None for cell in self.counts if cell not in labels}
+        return labels | {cell: None for cell in self.counts if marks and is_among(cell, marks)}
+
+    def _known_labels(self) -> Mapping[str, Any]:
+        if self.is_cut and self._options.cut is not None:
+            return self._cut(self._options.cut)
+        if self.declared is not None:
+            return {cell: self.declared[cell] for cell in self.counts if cell in self.declared}
+        return self.states.labels() if self.has_sets and self.states else self.meanings
+
+    def _blank_is_absence(self, labels: set[Any]) -> bool:
+        """One value against blanks is a mark, unless that value is no or a number. For a word that is only a guess."""
+        if self._options.missing == "unknown":
+            return all(cell.casefold() in _PLAIN_MARKS for cell in self.known) and labels <= {1}
+        return labels <= {1} or (len(labels) == 1 and self.is_text)
+
+    def _cut(self, threshold: Decimal) -> Mapping[str, Any]:
+        if self.all_numbers:
             return at_least(self.known, threshold)
-        return {cell: int(self._number(cell) >= threshold) for cell in self.known}
+        labels = {cell: int(value >= threshold) for cell in self.known if (value := number(cell)) is not None}
+        labels |= self.states.cut(threshold) if self.has_sets and self.states else {}
+        for cell in self.known:
+            if cell not in labels:
+                raise InputError(
+                    f"{self.place(cell)} is {cell!r}, which --threshold cannot read as one plain number: "
+                    f"correct it, or pass --either for a range, or --keep {self.number}"
+                )
+        return labels
 
-    def _number(self, cell: str) -> Decimal:
-        value = number(cell)
-        if value is None:
-            raise InputError(
-                f"{self.place(cell)} is {cell!r}, which --threshold cannot read as one plain number: "
-                f"correct it, or pass --keep {self.number}"
-            )
-        return value
+    @property
+    def spellings(self) -> dict[Any, str]:
+        """The file's own words for the labels 1 and 0. Digits and marks against blanks read better as yes and no."""
+        if self.is_cut or (self.all_numbers and self.declared is None):
+            return {}
+        spelt = {label: cell for cell, label in reversed(self.labels.items()) if type(label) is int and label in (0, 1)}
+        return spelt if all(cell.isalnum() and cell not in "xX" for cell in spelt.values()) else {}
 
-    def _check_spellings(self, labels: dict[str, Any]) -> None:
-        """A slip would separate rows: `yse`, or `Red` beside `red`. Short codes such as `Aa` and `AA` pass."""
-        if self.stray and len(self.cells) >= STRAY_ROWS and (len(self.stray) > 1 or self.is_numeric):
-            raise InputError(
-                f"{self.place(self.stray)} has {self.stray!r}, the only text in its column: correct it, "
-                f"or pass --keep {self.number} if it is a label"
-            )
-        first: dict[str, str] = {}
-        for cell, label in labels.items():
-            if isinstance(label, str) and len(label) > 2:
-                other = first.setdefault(" ".join(normalize("NFKC", label).casefold().rstrip(".").split()), label)
-                if other != label:
-                    raise InputError(
-                        f"{self.place(cell)} has {cell!r} beside {other!r}: spell them alike, "
-                        f"or pass --keep {self.number} if they are two labels"
-                    )
+
+def columns_of(grid: Grid, header: bool, options: TableOptions) -> list[Column]:
+    """The grid's columns."""
+    return [Column(grid, j, header, options) for j in paced(range(len(grid.columns)))]
+
+
+def select(columns: Sequence[Column], given: Any, option: str) -> set[Column]:
+    """The columns that an option names, each by its heading or its number, or several as a list or a range."""
+    names = listed(given)
+    if not names:
+        return set()
+    headings = dict(zip(tell_apart(column.name for column in columns), columns, strict=True))
+    exact = headings | {f"#{column.number}": column for column in columns}
+    meant: dict[str | None, dict[Column, None]] = {}
+    for column in columns:
+        for key in (column.heading, str(column.number)):
+            meant.setdefault(key, {})[column] = None
+    chosen: set[Column] = set()
+    for name in names:
+        found = list(meant.get(name.strip(), ())) or ([exact[name]] if name in exact else [])
+        if not found and option in ("--ignore", "--keep") and (parts := _parts(name, columns[-1].number)):
+            names += parts
+            continue
+        if not found and name.isdigit():
+            raise InputError(f"{option} {name}: the table goes from {columns[0]} to {columns[-1]}")
+        if not found:
+            raise unknown_name("column", name, headings)
+        if len(found) > 1:
+            ways = " or ".join(f"{option} '#{column.number}' for {column}" for column in found[:2])
+            raise InputError(f"{option} {name} could mean two columns: pass {ways}")
+        chosen.add(found[0])
+    return chosen
+
+
+def _parts(text: str, last: int) -> list[str]:
+    """The columns of a list such as `a,b` or a range such as `3-7`. It is cut where it has passed the last column."""
+    if ends := re.fullmatch(r"([0-9]{1,9})-([0-9]{1,9})", text.strip()):
+        first = int(ends[1])
+        return [f"#{j}" if j <= last else str(j) for j in range(first, min(int(ends[2]), max(first, last + 1)) + 1)]
+    return text.split(",") if "," in text else []

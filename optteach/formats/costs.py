@@ -5,15 +5,14 @@ from fractions import Fraction
 from typing import Any
 
 from optteach.formats.cells import number
-from optteach.formats.grid import Grid, Row, find_table
+from optteach.formats.grid import Grid
 from optteach.model.errors import InputError
 from optteach.model.instance import exact_cost
 from optteach.model.names import Name, tell_apart
 
 
-def read_costs(rows: Sequence[Row], examples: Sequence[Name]) -> dict[Name, Fraction] | list[Fraction]:
-    """The costs in a table's rows, by name if it has names."""
-    grid = find_table(rows)
+def read_costs(grid: Grid, examples: Sequence[Name]) -> dict[Name, Fraction] | list[Fraction]:
+    """The costs in a table, by name if it has names."""
     known = set(map(str, examples))
     down, across = (len(known.intersection(cells)) for cells in (grid.columns[0], [c[0] for c in grid.columns]))
     height, width = len(grid.row_numbers), len(grid.columns)

@@ -10,6 +10,7 @@ from itertools import islice
 from optteach.formats.cells import is_value
 from optteach.formats.grid import Row
 from optteach.formats.text import check_file_cells, check_rows, check_words
+from optteach.model.budget import paced
 from optteach.model.errors import InputError
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
@@ -32,7 +33,7 @@ def read_rows(text: str, separator: str | None = None) -> list[Row]:
         check_words(text)
     else:
         check_file_cells(text.count(separator) + text.count("\n"))
-    return list(_split(text, separator))
+    return list(paced(_split(text, separator)))
 
 
 def _split(text: str, separator: str) -> Iterator[Row]:

@@ -1,14 +1,15 @@
 """Finding the table among a file's rows: titles above it, blank rows and empty margins are dropped."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import islice, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from optteach.formats.cells import is_value
-from optteach.formats.headings import has_header
+from optteach.formats.headings import is_plainly_header
 from optteach.formats.text import check_file_cells
+from optteach.model.budget import paced
 from optteach.model.errors import InputError
 
 MAX_TITLES = 30
@@ -31,7 +32,7 @@ class Grid:
     """A rectangle of cells, by column, that knows where in the file each stood."""
 
     columns: Sequence[Sequence[str]]
-    row_numbers: Sequence[int]
+    row_numbers: Sequence[Any]
     column_numbers: Sequence[int]
     row_word: str = "line"
     column_word: str = "column"
@@ -39,10 +40,14 @@ class Grid:
     """The lines that were dropped as titles."""
     empty_rows: Sequence[int] = ()
     """The lines that were dropped since they have cells, but all blank."""
+    declared: Mapping[int, Mapping[str, Any]] = field(default_factory=dict)
+    """For some columns, by their numbers, the label that the format itself gives each text. None is unknown."""
+    source: str | None = None
+    """How the format lays out its table, if it is not by a header and a column of names."""
 
     def transposed(self) -> "Grid":
         """The same cells, with rows as columns."""
-        columns = list(zip(*self.columns, strict=True))
+        columns = list(paced(zip(*self.columns, strict=True)))
         return Grid(columns, self.column_numbers, self.row_numbers, self.column_word, self.row_word, self.titles)
 
     def split_bits(self) -> "Grid | None":
@@ -54,7 +59,7 @@ class Grid:
         if length == 2 and not any(word.startswith("0") for word in words):  # 10 and 11 are numbers
             return None
         check_file_cells(length * len(words))
-        columns = [*names, *zip(*words, strict=True)]
+        columns = [*names, *paced(zip(*words, strict=True))]
         return replace(self, columns=columns, column_numbers=range(1, len(columns) + 1))
 
     def row(self, i: int) -> str:
@@ -68,11 +73,11 @@ def _all_bits(words: Sequence[str], length: int) -> bool:
 
 def find_table(rows: Sequence[Row], header: bool | None = None) -> Grid:
     """The table in these rows. A row of another length is refused, unless it is a title or has only blanks to spare."""
-    filled = [row for row in rows if any(row.cells)]
+    filled = [row for row in paced(rows) if any(row.cells)]
     if not filled:
         raise InputError("the file has no table in it")
     before_gap = {row.line for row, below in pairwise(rows[: 10 * MAX_TITLES]) if not any(below.cells)}
-    lengths = Counter(len(row.cells) for row in reversed(filled) if len(row.cells) > 1)
+    lengths = Counter(len(row.cells) for row in paced(reversed(filled)) if len(row.cells) > 1)
     length = lengths.most_common(1)[0][0] if lengths else 1
     first = _count_titles(filled, length, before_gap, header)
     table = filled[first:]
@@ -80,11 +85,11 @@ def find_table(rows: Sequence[Row], header: bool | None = None) -> Grid:
         table[0] = Row(table[0].line, ["", *table[0].cells])
     _check_footer(table, rows)
     length = _width(table, length)
-    columns = dict(enumerate(zip(*(row.cells for row in table), strict=False), 1))
+    columns = dict(enumerate(paced(zip(*(row.cells for row in table), strict=False)), 1))
     used = [j for j, column in columns.items() if any(column)]
     # A blank column between others is a mark that no row has.
     numbers = range(used[0], used[-1] + 1)
-    empty = [row.line for row in rows if len(row.cells) >= length and not any(row.cells)]
+    empty = [row.line for row in paced(rows) if len(row.cells) >= length and not any(row.cells)]
     titles = [row.line for row in filled[:first]]
     return Grid([columns[j] for j in numbers], [row.line for row in table], numbers, titles=titles, empty_rows=empty)
 
@@ -103,7 +108,7 @@ def _count_titles(rows: Sequence[Row], length: int, before_gap: set[int], header
 
     def header_at(k: int) -> bool:
         sample = [row.cells[:length] for row in rows[k : k + 1000] if len(row.cells) >= length]
-        return header is not False and bool(sample) and has_header(list(zip(*sample, strict=True))) is True
+        return header is not False and bool(sample) and is_plainly_header(list(zip(*sample, strict=True)))
 
     # Above a header anything may stand, if it has another shape or a blank line under it.
     k = next((k for k, row in enumerate(top) if not irregular(row) and row.line not in before_gap), 0)
@@ -139,12 +144,12 @@ def _lacks_corner(table: Sequence[Row], length: int) -> bool:
         return False
     names, *others = zip(*(row.cells for row in table[1:1000]), strict=True)
     columns = [(heading, *column) for heading, column in zip(table[0].cells, others, strict=True)]
-    return len(set(names)) == len(names) and has_header(columns) is True
+    return len(set(names)) == len(names) and is_plainly_header(columns)
 
 
 def _check_footer(table: Sequence[Row], rows: Sequence[Row]) -> None:
     """A remark under the table would pass for a hypothesis with no marks."""
-    gap = max((row.line for row in rows if row.line < table[-1].line and not any(row.cells)), default=0)
+    gap = max((row.line for row in paced(rows) if row.line < table[-1].line and not any(row.cells)), default=0)
     below = [row for row in table if row.line > gap]
     remarks = all(len(row.filled) == 1 < len(row.cells) and not is_value(row.filled[0]) for row in below)
     if remarks and len(below) < len(table) - 1:
@@ -156,14 +161,12 @@ def _check_footer(table: Sequence[Row], rows: Sequence[Row]) -> None:
 def _width(table: Sequence[Row], usual: int) -> int:
     """How many cells count in each row. Refuses a ragged table."""
     shortest = min(len(row.cells) for row in table)
-    if not any(any(row.cells[shortest:]) for row in table):
+    if not any(any(row.cells[shortest:]) for row in paced(table)):
         return shortest
     odd = next(row for row in table if len(row.cells) < usual or any(row.cells[usual:]))
     model = next(row for row in table if len(row.cells) == usual)
     hint = ""
     if len(table[0].cells) == 2 and all(cell.isdigit() for cell in table[0].cells):
         hint = "; for a set cover, pass --format orlib or --format steiner"
-    elif table[0].cells[0].startswith(("{", "p hs")) or table[0].cells[:2] == ["p", "hs"]:
-        hint = "; if this is no table, pass --format"
     cells = f"{len(odd.cells)} cell{'s' * (len(odd.cells) != 1)}"
     raise InputError(f"line {odd.line} has {cells}, but line {model.line} has {usual}{hint}")

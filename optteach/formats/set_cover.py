@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 import numpy as np
 
 from optteach.formats.text import check_words
+from optteach.model.budget import paced
 from optteach.model.errors import InputError
 from optteach.model.hypotheses import HypothesisClass, check_cells
 from optteach.model.instance import Instance, exact_cost
@@ -28,7 +29,7 @@ def orlib(text: str) -> Instance:
     _check_size(elements, sets)
     costs = [take(f"cost {j + 1} of {sets}") for j in range(sets)]
     members = []
-    for i in range(elements):
+    for i in paced(range(elements)):
         place = f"the end of element {i + 1} of {elements}"
         line, count = take(place)
         if not _whole(line, count):
@@ -45,16 +46,29 @@ def steiner(text: str) -> Instance:
     line, words = next(lines, (1, []))
     if len(words) != 2:
         raise InputError(f"line {line} must hold two numbers: how many points and how many triples")
-    return _from_lines(lines, _whole(line, words[0]), _whole(line, words[1]), width=3)
+    points, triples = _whole(line, words[0]), _whole(line, words[1])
+    _check_size(triples, points)
+    return _from_members(_members(lines, points, triples, width=3), points)
 
 
 def pace(text: str) -> Instance:
-    """PACE hitting set: `p hs VERTICES EDGES`, then a line for each edge. Lines that begin with `c` are comments."""
+    """PACE's hitting set, `p hs VERTICES EDGES`, or dominating set, `p ds VERTICES EDGES`; then a line for each edge.
+
+    Lines that begin with `c` are comments. To dominate a vertex is to hit the set of it and its neighbours.
+    """
     lines = ((line, words) for line, words in _lines(text) if not words[0].startswith("c"))
     line, words = next(lines, (1, []))
-    if len(words) != 4 or words[:2] != ["p", "hs"]:
-        raise InputError(f"line {line} must read 'p hs VERTICES EDGES'")
-    return _from_lines(lines, _whole(line, words[2]), _whole(line, words[3]))
+    if len(words) != 4 or words[:2] not in (["p", "hs"], ["p", "ds"]):
+        raise InputError(f"line {line} must read 'p hs VERTICES EDGES' or 'p ds VERTICES EDGES'")
+    vertices, edges = _whole(line, words[2]), _whole(line, words[3])
+    _check_size(edges if words[1] == "hs" else vertices, vertices)
+    if words[1] == "hs":
+        return _from_members(_members(lines, vertices, edges), vertices)
+    around = [[vertex] for vertex in range(vertices)]
+    for one, other in _members(lines, vertices, edges, width=2):
+        around[one].append(other)
+        around[other].append(one)
+    return _from_members(around, vertices)
 
 
 READERS: Mapping[str, Callable[[str], Instance]] = {"orlib": orlib, "steiner": steiner, "pace": pace}
@@ -63,7 +77,7 @@ READERS: Mapping[str, Callable[[str], Instance]] = {"orlib": orlib, "steiner": s
 def _lines(text: str) -> Iterator[tuple[int, list[str]]]:
     """The number and the words of each line that has any."""
     check_words(text)
-    return ((number, words) for number, line in enumerate(text.splitlines(), 1) if (words := line.split()))
+    return ((number, words) for number, line in enumerate(paced(text.splitlines()), 1) if (words := line.split()))
 
 
 def _whole(line: int, word: str) -> int:
@@ -85,8 +99,7 @@ def _check_size(elements: int, sets: int) -> None:
         raise InputError(f"{sets:,} sets are past the limit of {MAX_SETS:,}")
 
 
-def _from_lines(lines: Iterator[tuple[int, list[str]]], sets: int, elements: int, width: int | None = None) -> Instance:
-    _check_size(elements, sets)
+def _members(lines: Iterator[tuple[int, list[str]]], sets: int, elements: int, width: int = 0) -> list[list[int]]:
     members: list[list[int]] = []
     for line, words in lines:
         if len(members) == elements:
@@ -96,12 +109,12 @@ def _from_lines(lines: Iterator[tuple[int, list[str]]], sets: int, elements: int
         members.append([_set(line, word, sets) for word in words])
     if len(members) < elements:
         raise InputError(f"the first line counts {elements} lines to cover, but {len(members)} follow")
-    return _from_members(members, sets)
+    return members
 
 
 def _from_members(members: Sequence[Sequence[int]], sets: int) -> Instance:
     table = np.zeros((len(members) + 1, sets), np.int8)
-    for row, columns in zip(table[1:], members, strict=True):
+    for row, columns in zip(table[1:], paced(members), strict=True):
         row[columns] = 1
     rivals = (f"e{i + 1}" for i in range(len(members)))
     return Instance(HypothesisClass(table, [TARGET, *rivals], map(str, range(1, sets + 1))), target=TARGET)

@@ -4,12 +4,15 @@ import json
 import os
 import re
 import sys
-from contextlib import nullcontext
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from decimal import Decimal
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from optteach.model.budget import Stopped
 from optteach.model.errors import InputError
 from optteach.model.names import tell_apart
 
@@ -68,6 +71,18 @@ def read_text(path: PathLike, encoding: str | None = None) -> str:
         raise InputError(f"the file has zero bytes in it, so is not {encoding} text; {advice}")
     check_rows(max(text.count("\n"), text.count("\r")))
     return text.removeprefix("\ufeff")
+
+
+@contextmanager
+def damaged(kind: str) -> Iterator[None]:
+    """The libraries raise errors of many kinds on a damaged file, and warn of features that do not matter here."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except (InputError, MemoryError, Stopped):
+        raise
+    except Exception as error:
+        raise InputError(f"this is not {kind}: {' '.join(str(error).split())[:200]}") from None
 
 
 def parse_json(text: str) -> Any:

@@ -254,8 +254,10 @@ class HypothesisClass(HypothesisSpace):
         if self.labels.dtype.kind in "biuf" and ((self.labels == 0) | (self.labels == 1)).all():
             return self.labels.astype(np.int8)
         signs = np.empty(self.codes.shape, np.int8)
-        for j, example in enumerate(paced(self.examples)):
-            signs[:, j] = np.array([*polarity(example, self._distinct_labels(j)), UNKNOWN])[self.codes[:, j]]
+        columns = [self._distinct_labels(j) for j in paced(range(len(self.examples)))]
+        has_blanks = any("" in labels for labels in columns)
+        for j, (example, labels) in enumerate(zip(self.examples, paced(columns), strict=True)):
+            signs[:, j] = np.array([*polarity(example, labels, has_blanks), UNKNOWN])[self.codes[:, j]]
         return signs
 
     def word(self, hypothesis: Name, example: Name) -> str:

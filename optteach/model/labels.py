@@ -112,15 +112,15 @@ def encode(labels: NDArray[Any]) -> tuple[NDArray[np.int32], list[int]]:
     return codes, several
 
 
-def polarity(example: Name, labels: Sequence[Any]) -> list[int]:
+def polarity(example: Name, labels: Sequence[Any], has_blanks: bool = False) -> list[int]:
     """For each label of a binary column 1 if it is yes, 0 if it is no, and `UNKNOWN` if it holds both states.
 
-    One word against blanks is a mark, so it is yes. Any other column is refused.
+    In a table that has blanks, one word that stands against them is a mark, so it is yes. Any other column is refused.
     """
     states = {state: _folded(state) for label in labels for state in states_of(label)}
     yes = [state for state, word in states.items() if word in _YES]
     no = [state for state, word in states.items() if word in _NO]
-    if no == [""] and not yes:
+    if has_blanks and no in ([""], []) and not yes:
         yes = [state for state in states if isinstance(state, str) and state]
     if len(yes) > 1 or len(no) > 1 or len(yes) + len(no) < len(states):
         shown = ", ".join(map(repr, list(states)[:4])) + ", ..." * (len(states) > 4)

@@ -108,6 +108,7 @@ def test_a_key_twice_and_broken_json(file):
         ("orlib", " 3 3\n 5 2\n 2 2 1 2 \n2 1\n3 1 3\n\n", 4),
         ("steiner", "4 2\n 1 2 3\n4 3 2\n", 1),
         ("pace", "c three edges\np hs 4 3\n1 2\nc and\n3\n2 4\n", 2),
+        ("pace", "c a path, and a vertex apart\np ds 5 3\n1 2\n2 3\n3 4\n", 3),
     ],
 )
 def test_set_covers(file, format, text, optimum):
@@ -128,7 +129,8 @@ def test_set_covers(file, format, text, optimum):
         ("steiner", "3 1\n1 2\n", "line 2 has 2 numbers, not 3"),
         ("pace", "p hs 3 1\n0 1\n", "line 2 names 0"),
         ("pace", "p hs 3 1\n1\n2\n", "line 3 goes on"),
-        ("pace", "p ds 3 1\n1 2\n", "line 1 must read"),
+        ("pace", "p td 3 1\n1 2\n", "line 1 must read"),
+        ("pace", "p ds 3 1\n1 2 3\n", "line 2 has 3 numbers, not 2"),
     ],
 )
 def test_counts_that_disagree_with_the_body(file, format, text, message):

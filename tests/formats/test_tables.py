@@ -133,8 +133,6 @@ def test_other_layouts_and_mixed_spellings(read, content):
         ("name,a,b\nnone,,\none,x,\n", ("a", "b"), {"none": [0, 0], "one": [1, 0]}),
         ("name,k\na,f\nb,n\nc,y\nd,t\n", ("k",), {"a": ["f"], "b": ["n"], "c": ["y"], "d": ["t"]}),
         ("name,k\na,AA\nb,Aa\nc,aa\n", ("k",), {"a": ["AA"], "b": ["Aa"], "c": ["aa"]}),
-        ("name,k\na,yes\nb,maybe\nc,Y\nd,no\n", ("k",), {"a": ["yes"], "b": ["maybe"], "c": ["yes"], "d": ["no"]}),
-        ("name,k\na,red/brown\nb,red\nc,brown\n", ("k",), {"a": ["red/brown"], "b": ["red"], "c": ["brown"]}),
         ("name,k\na,4\nb,4.0\nc,04\n", ("k",), {"a": [4], "b": [4], "c": ["04"]}),
         ("colour,big\nred,1\nblue,0\n", ("colour", "big"), {"1": ["red", 1], "2": ["blue", 0]}),
         ('name,"a,b"\n"x; y",1\n"say ""z""",0\n', ("a,b",), {"x; y": [1], 'say "z"': [0]}),
@@ -208,7 +206,7 @@ NUMBERED = "no,fur,eggs\n1,1,0\n2,0,1\n3,1,1\n"
         ("place,2019,2020\na,1.5,2\nb,1.5,3\n", "--header or --no-header"),
         ("oak,wet\nelm,dry\n", "--header or --no-header"),
         ("a,1,maybe,0\nb,0,1,1\nc,1,0,0\n", "--header or --no-header"),
-        ("kind,a,b\nu,0,0\nu,0,1\nv,1,0\nw,1,1\n", "--names 1 or --keep 1"),
+        ("kind,a,b\nu,0,0\nu,0,1\nv,1,0\nw,1,1\n", "--names 1.*--group 1.*--keep 1"),
         ("a,b;c,1\nd,e;f,0\n", "--separator"),
         ("0,0-1,1 0 1 0\n0,0-2,2 1 1 0\n", "--separator"),
         (text().replace("cat", "café").encode("cp1252"), "line 2 is not UTF-8 text.*--encoding"),
@@ -328,7 +326,7 @@ def test_workbooks_that_need_a_word(tmp_path, read):
     with pytest.raises(ot.InputError, match=r"'one', 'two'.*--sheet"):
         ot.load(path)
     assert ot.load(path, sheet="two").cls.size == 2
-    with pytest.raises(ot.InputError, match="B6 is a formula with no saved value"):
+    with pytest.raises(ot.InputError, match="B6 is a formula that was never calculated"):
         ot.load(workbook(path, one=[*ROWS, ["eel", "=1-1", 1, 0]]))
     with pytest.raises(ot.InputError, match=re.escape("not an .xlsx workbook")):
         read(text(), ".xlsx")

@@ -1,0 +1,442 @@
+"""The tables of taxonomists, geneticists and testers are read rightly, or refused with the cause and the way out."""
+
+import json
+import re
+import shlex
+import zipfile
+from itertools import combinations
+from pathlib import Path
+from random import Random
+
+import openpyxl
+import pytest
+import xlsxwriter
+from click.testing import CliRunner
+
+import optteach as ot
+from optteach.cli import main
+from optteach.formats.table import RULES
+
+CASES = Path(__file__).parent / "cases"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def load(content, suffix=".csv", **options):
+        (tmp_path / f"table{suffix}").write_text(content, "utf-8", newline="")
+        return ot.load(tmp_path / f"table{suffix}", **options).cls
+
+    return load
+
+
+def column(*cells):
+    return "name,k\n" + "".join(f'r{i},"{cell}"\n' for i, cell in enumerate(cells))
+
+
+def apart(cls):
+    """The pairs of rows that something separates."""
+    return {(i, j) for (i, a), (j, b) in combinations(enumerate(cls.names), 2) if cls.disagreement(a, b)}
+
+
+def words(cls):
+    return {name: [cls.word(name, example) for example in cls.examples] for name in cls.names}
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("teach either_state.csv --target alba", "'red/brown', which overlaps .*--either.*--keep"),
+        ("teach either_state.csv --target alba --either", 3),
+        ("teach either_state.csv --target alba --keep cap", 1),
+        ("teach ranges.csv --target alba", "'4-6', which overlaps '5'.*--either.*--keep"),
+        ("teach ranges.csv --target alba --either", 3),
+        ("teach no_call.csv --target v1", "line 2, column 2 .*'-1'.*--unknown=-1"),
+        ("teach no_call.csv --target v1 --unknown=-1", 2),
+        ("teach blank_no_call.csv --target v1 --missing unknown", 2),
+        ("teach groups.csv --names species --target alba", "'alba' is on 3 rows.*--group"),
+        ("teach groups.csv --names species --target 'alba (1)'", 4),
+        ("panel groups.csv --names species --target alba", "'alba' is on 3 rows.*--group"),
+        ("panel groups.csv --group species --target alba", 2),
+        ("teach groups.csv --target 1", "'species'.* looks like the answer.*--group"),
+        ("teach groups.csv --target 1 --group species", 2),
+        ("teach groups.csv --target alba --group species", "is a group.*panel"),
+        ("teach groups.csv --target 1 --ignore species", 4),
+        ("teach plain_header.csv --target alpha", "'V'.*--unknown=V"),
+        ("teach plain_header.csv --target alpha --unknown V", 2),
+        ("teach small.fasta --target s1", 2),
+        ("teach path.gr", 2),
+        ("panel long.csv --long test,mutant", 2),
+        ("panel key.csv --require hairry", "nearest: 'hairy'"),
+    ],
+)
+def test_cases(monkeypatch, line, expected):
+    monkeypatch.chdir(CASES)
+    result = CliRunner().invoke(main, [*shlex.split(line), "--json"])
+    if isinstance(expected, int):
+        assert (result.exit_code, json.loads(result.stdout)["value"]) == (0, expected)
+    else:
+        assert result.exit_code == 2 and re.search(expected, result.stderr), result.stderr
+
+
+def test_a_tree_speaks_in_the_words_of_the_file_and_can_be_drawn(read, tmp_path):
+    result = ot.dimension(
+        read((CASES / "key.csv").read_text().replace("yes", "TRUE").replace("no", "FALSE")), "queries"
+    )
+    assert "      FALSE: it is fox or wolf" in result.lines()
+    ot.plot(result, tmp_path / "key.svg")
+    assert {"hairy?", "TRUE", "fox or wolf"} <= set(re.findall(">([^<>]+)</text>", (tmp_path / "key.svg").read_text()))
+
+
+def test_a_large_tree_is_drawn_to_some_depth():
+    assert b"(not drawn)" in ot.plot(ot.dimension(ot.load("powerset:8"), "queries")).to_bytes()
+
+
+def test_the_manual_shows_the_rules_as_they_are():
+    assert "\n".join(rule.line() for rule in RULES) in (Path(__file__).parents[2] / "docs/formats.md").read_text(
+        "utf-8"
+    )
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        *(
+            (several, "red", "grey")
+            for several in ("red/brown", "brown or red", "red, brown", "red|brown", "Red; brown")
+        ),
+        *((several, "0", "2") for several in ("{01}", "(01)", "{0,1}", "[0 1]", "0/1", "0&1")),
+        *((several, "5", "8") for several in ("4-6", "4–6", "4 to 6", "4.5 - 5", "<6", "≤5", "2 or 4-6", "-1-5")),
+        ("[e o]", "[e]", "[w]"),
+        ("[e, o]", "[o, y]", "[w]"),
+        ("4-6", "6-7", "8-9"),
+        ("1-9", "3-4", "10-12"),
+        (">5", "6+", "5"),
+        ("a/b", "b/a", "c"),
+    ],
+)
+def test_cells_of_several_states(read, cells):
+    """The first two overlap, and the third is apart from both."""
+    with pytest.raises(ot.InputError, match=r"line \d, column 2 .*overlaps.*--either.*--keep 2"):
+        read(column(*cells))
+    assert apart(read(column(*cells), either=True)) == {(0, 2), (1, 2)}
+    assert apart(read(column(*cells), keep="k")) == {(0, 1), (0, 2), (1, 2)}
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [("red/brown", "grey"), ("1-9", "10-19"), ("0/0", "1/1"), ("<5", "5-9", ">9"), ("1,234", "1,500"), ("x-ray", "x")],
+)
+def test_cells_that_do_not_overlap_are_single_labels(read, cells):
+    for either in (False, True):
+        cls = read(column(*cells), either=either)
+        assert cls.is_plain and cls.labels[:, 0].tolist() == list(cells)
+
+
+def test_ranges_and_lists_overlap_as_sets_of_numbers_do(read):
+    rng = Random(0)
+    for _ in range(150):
+        spans = [[sorted(rng.choices(range(12), k=2)) for _ in range(rng.randint(1, 2))] for _ in range(4)]
+        cells = ["/".join(f"{a}-{b}" if a < b else str(a) for a, b in cell) for cell in spans]
+        sets = [{n for a, b in cell for n in range(a, b + 1)} for cell in spans]
+        expected = {(i, j) for i, j in combinations(range(4), 2) if not sets[i] & sets[j]}
+        assert apart(read(column(*cells), either=True)) == expected
+        if any(sets[i] & sets[j] and cells[i] != cells[j] for i, j in combinations(range(4), 2)):
+            with pytest.raises(ot.InputError, match="overlaps"):
+                read(column(*cells))
+
+
+def test_several_states_with_yes_and_no_unknown_parts_and_a_threshold(read):
+    assert apart(read(column("yes/no", "yes", "no"), either=True)) == {(1, 2)}
+    assert apart(read(column("+/-", "+", "-", "±"), either=True)) == {(1, 2)}
+    assert apart(read(column("A/?", "A", "C"), either=True)) == {(1, 2)}
+    assert apart(read(column("4-6", "1-2", "5-9", "7"), either=True, threshold=5)) == {(1, 2), (1, 3)}
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        *((mark, "0", "1", "2") for mark in ("-1", "-9", "-", ".", "N", "-1.0")),
+        *((mark, "A", "C") for mark in ("-", "N", ".")),
+        *((mark, "AA", "AT") for mark in ("--", "NN")),
+        *((word, "yes", "no") for word in ("maybe", "V", "-1x")),
+        ("-1", "0", "1"),
+        ("N", "0", "1"),
+        ("U", "Y", "N"),
+        ("V", "+", "-"),
+        ("./.", "0/0", "1/1"),
+    ],
+)
+def test_marks_for_no_value(read, cells):
+    with pytest.raises(ot.InputError, match=f"line 2, column 2 .*--unknown={re.escape(cells[0])} "):
+        read(column(*cells))
+    assert apart(read(column(*cells), unknown=cells[0])) == set(combinations(range(1, len(cells)), 2))
+
+
+@pytest.mark.parametrize("cells", [("-1", "1"), ("+", "-"), ("Y", "N"), ("x", "-"), ("-1", "-2", "0"), ("n", "o", "t")])
+def test_plain_tables_have_no_marks(read, cells):
+    assert read(column(*cells)).size == len(cells)
+
+
+def test_a_mark_is_seen_by_the_other_columns_of_its_table(read):
+    for content in ("a,-1,0\nb,1,2\n", "a,N,C\nb,A,G\n", "a,V,+\nb,+,-\n"):
+        with pytest.raises(ot.InputError, match="no value"):
+            read("name,k,l\n" + content)
+    with pytest.raises(ot.InputError, match=r"'\./\.'"):
+        read(column("./.", "0/1", "1/1"), keep="all")
+
+
+def test_an_option_wins_over_a_guess(read):
+    assert not apart(read(column("GG", ""), missing="unknown")) and not apart(read(column("T", ""), missing="unknown"))
+    assert all(apart(read(column(mark, ""), missing="unknown")) for mark in "xY*✓1")
+    assert not apart(read(column("x", ""), unknown=""))
+    assert apart(read(column("?", "-9", "1"), missing="value", unknown=-9)) == {(0, 2)}
+    assert apart(read(column("0", "1", "2"), unknown=0)) == {(1, 2)}
+    assert read("name,k\nN,A\n-,N\n", unknown=["N", "-"]).names == ("N", "-")
+
+
+@pytest.mark.parametrize("heading", ["class", "Label", "species", "Diagnosis", "class_type", "target"])
+def test_a_column_that_gives_the_answer(read, heading):
+    content = f"name,a,{heading}\np,0,u\nq,1,u\nr,1,w\n"
+    with pytest.raises(ot.InputError, match=r"column 3 .* the answer.*--group 3"):
+        read(content)
+    assert read(content, group=heading).groups == ("u", "u", "w")
+    assert read(content, keep=heading).examples == ("a", heading)
+
+
+@pytest.mark.parametrize(
+    ("groups", "message"),
+    [
+        (("u", "", "w"), "no group"),
+        (("u", "?", "w"), "no group"),
+        (("Alba", "alba", "w"), "beside"),
+        (("1", "1.0", "2"), "beside"),
+    ],
+)
+def test_groups_that_are_missing_or_spelt_in_two_ways(read, groups, message):
+    with pytest.raises(ot.InputError, match=f"line 3, column 3 .*{message}"):
+        read("name,a,kind\np,0,{}\nq,1,{}\nr,1,{}\n".format(*groups), group="kind")
+
+
+@pytest.mark.parametrize(
+    ("yes", "no"),
+    [
+        ("1", "0"),
+        ("1", "-1"),
+        ("+1", "-1"),
+        ("+", "-"),
+        ("Y", "N"),
+        ("t", "f"),
+        ("✓", ""),
+        ("✓", "x"),
+        ("x", "-"),
+        ("hairy", ""),
+    ],
+)
+def test_positive_examples_in_every_spelling(read, yes, no):
+    cls = read(f"name,a,b,c,d\np,{yes},{no},?,{yes}\nq,{no},{yes},{yes},{yes}\nr,{no},{no},{no},{yes}\n", unknown="?")
+    assert [cls.labelled("p", True), cls.labelled("p", False), cls.labelled("r", True)] == [0b1001, 0b0010, 0b1000]
+
+
+def test_positive_examples_need_a_binary_class(read):
+    assert read(column("2.5", "0.1"), threshold=1).labelled("r0", True) == 1
+    both = read(column("0/1", "0", "1"), either=True)
+    assert both.labelled("r0", True) == both.labelled("r0", False) == 0
+    for cells, options in [
+        ("012", {}),
+        (("red", "blue"), {}),
+        ("01?", {"missing": "value"}),
+        (("-1", "0"), {"keep": "k"}),
+    ]:
+        with pytest.raises(ot.InputError, match="class of yes and no, and 'k' has"):
+            read(column(*cells), **options).labelled("r0", True)
+
+
+SHEET = [["name", "a", "b"], ["p", "red", 1], ["q", "red", 0], ["r", "blue", 0]]
+
+
+def workbook(path, change, rows=SHEET):
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet()
+        for i, row in enumerate(rows):
+            sheet.write_row(i, 0, row)
+        change(sheet)
+    return path
+
+
+def test_merged_cells_hold_their_text(tmp_path):
+    def merge(sheet):
+        sheet.merge_range("A1:C1", "Specimens")
+        sheet.merge_range("B3:B4", "red")
+
+    cls = ot.load(workbook(tmp_path / "t.xlsx", merge, [[], *SHEET])).cls
+    assert words(cls) == {"p": ["red", "yes"], "q": ["red", "no"], "r": ["blue", "no"]}
+    with pytest.raises(ot.InputError, match="line 3 has 'Birds' merged across"):
+        ot.load(workbook(tmp_path / "t.xlsx", lambda sheet: sheet.merge_range("A3:C3", "Birds")))
+
+
+def test_formulas_and_errors(tmp_path):
+    path = tmp_path / "t.xlsx"
+    with pytest.raises(ot.InputError, match="C3 is a formula that was never calculated"):
+        ot.load(workbook(path, lambda sheet: sheet.write_formula("C3", "=C2")))
+    assert ot.load(workbook(path, lambda sheet: sheet.write_formula("C3", "=C2", value=1))).cls.twins == {"p": ("q",)}
+    for error in ("#NUM!", "#SPILL!", "#NULL!"):
+        with pytest.raises(ot.InputError, match=f"line 3, column 3 .*{error}.*--missing"):
+            ot.load(workbook(path, lambda sheet, error=error: sheet.write_formula("C3", "=C2", value=error)))
+    rows = [["name", "a"], ["p", 0.3], ["q", 0], ["r", 1]]
+    summed = workbook(path, lambda sheet: sheet.write_formula("B3", "=0.1+0.2", value=0.1 + 0.2), rows)
+    assert ot.load(summed).cls.twins == {"p": ("q",)}
+
+
+def test_a_zero_that_a_spreadsheet_calculated_is_read(tmp_path):
+
+    source = workbook(tmp_path / "s.xlsx", lambda sheet: sheet.write_formula("C3", "=1-1"))
+    with zipfile.ZipFile(source) as old, zipfile.ZipFile(tmp_path / "t.xlsx", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b' fullCalcOnLoad="1"', b""))
+    assert ot.load(tmp_path / "t.xlsx").cls.label("q", "b") == 0
+
+
+@pytest.mark.parametrize(
+    ("hide", "place", "shape"),
+    [
+        (lambda sheet: sheet.set_row(2, options={"hidden": True}), "line 3", (2, 2)),
+        (lambda sheet: sheet.set_column("C:F", options={"hidden": True}), "column C", (3, 1)),
+    ],
+)
+def test_hidden_rows_and_columns(tmp_path, hide, place, shape):
+    path = workbook(tmp_path / "t.xlsx", hide)
+    with pytest.raises(ot.InputError, match=f"{place} is hidden.*--hidden read.*--hidden skip"):
+        ot.load(path)
+    skipped, whole = ot.load(path, hidden="skip").cls, ot.load(path, hidden="read").cls
+    assert (len(skipped.names), len(skipped.examples)) == shape and whole.codes.shape == (3, 2)
+
+
+def test_a_range_that_became_a_date(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["name", "petals"], ["p", 5], ["q", openpyxl.utils.datetime.from_ISO8601("2024-04-06T00:00:00")]]:
+        book.active.append(row)
+    book.save(tmp_path / "t.xlsx")
+    with pytest.raises(ot.InputError, match="may have made of a range"):
+        ot.load(tmp_path / "t.xlsx")
+
+
+ARFF = """% fungi
+@RELATION fungi
+@attribute\t'cap colour' {red, red/brown, NA}
+@attribute gills{-1,0,2}
+@attribute rings integer
+@attribute class {edible, deadly}
+@data
+red, -1, 1, edible
+% a remark
+red/brown, 0, 1.5, deadly
+NA, 2, ?, deadly
+{1 2, 2 1, 3 deadly}
+"""
+NEXUS = """#NEXUS
+[a comment; with FORMAT TRANSPOSE in it]
+BEGIN DATA; DIMENSIONS NTAX=3 NCHAR=4;
+FORMAT DATATYPE=STANDARD SYMBOLS="012" MISSING=? GAP=- INTERLEAVE;
+MATRIX
+A_alba    0{01}
+'B bruna' 1(1,2)
+cana      ?2
+
+A_alba    -2
+'B bruna' 02
+cana      1{0 1}
+;
+END;
+"""
+CXT = "B\n\n3\n2\n\nowl\n7\nbat\nflies\nclass\nX.\n..\nxX\n"
+
+
+def test_arff(read):
+    with pytest.raises(ot.InputError, match="the answer"):
+        read(ARFF, ".arff")
+    with pytest.raises(ot.InputError, match=r"data row 3, column 3 .*--missing"):
+        read(ARFF, ".arff", group="class")
+    cls = read(ARFF, ".arff", group="class", missing="unknown")
+    assert cls.labels.tolist() == [["red", -1, 1], ["red/brown", 0, 1.5], ["NA", 2, None], ["red", 2, 1]]
+    assert (cls.examples[0], cls.groups[0], cls.overlaps) == ("cap colour", "edible", {})
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_nexus(read, end):
+    cls = read(NEXUS.replace("\n", end), ".nex")
+    either = ot.Either
+    assert cls.labels.tolist() == [[0, either(0, 1), None, 2], [1, either(1, 2), 0, 2], [None, 2, 1, either(0, 1)]]
+    assert (cls.names, cls.examples, cls.word("cana", "3")) == (("A_alba", "B bruna", "cana"), tuple("1234"), "1")
+    assert read(NEXUS, ".nex", ignore="2-3").examples == ("1", "4")
+
+
+def test_fasta(read):
+    cls = read(">a one\nAC\nRn-\n>b\nacgua\n>b\nTCYTA\n", ".fa")
+    assert cls.names == ("a one", "b", "b (2)")
+    assert [cls.disagreement("a one", "b"), cls.disagreement("a one", "b (2)")] == [0, 0b101]
+    assert read(">a\nA-\n>b\nAC\n", ".fa", missing="value").disagreement("a", "b") == 0b10
+    protein = read(">a\nMENRXB\n>b\nMEDAKD\n", ".fasta")
+    assert "amino acids" in protein.reading and protein.disagreement("a", "b") == 0b1100
+
+
+@pytest.mark.parametrize("content", [CXT, CXT.replace("B\n\n", "B\nbeasts\n"), CXT.replace("B\n\n", "B\n2024\n")])
+def test_formal_contexts(read, content):
+    cls = read(content, ".cxt")
+    assert (cls.examples, words(cls)) == (
+        ("flies", "class"),
+        {"owl": ["yes", "no"], "7": ["no"] * 2, "bat": ["yes"] * 2},
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "suffix", "message"),
+    [
+        (ARFF.replace("red, -1", "pink, -1"), ".arff", "pink.*line 8"),
+        (NEXUS.replace("INTERLEAVE", "TRANSPOSE"), ".nex", "TRANSPOSE is not read"),
+        (NEXUS.replace("-2", "-"), ".nex", "NEXUS|NCHAR"),
+        (NEXUS.replace("NTAX=3", "NTAX=4"), ".nex", "NTAX is 4"),
+        ("#NEXUS\n", ".nex", "0 matrices"),
+        (">a\nACGT\n>b\nACG\n", ".fa", "'b' has 3 characters.*align"),
+        (">a\nACGT\n>b\nAC.T\n", ".fa", r"position 3 of 'b' is '\.'"),
+        (CXT.replace("xX", "x"), ".cxt", "line 13"),
+        (CXT.replace("bat\n", ""), ".cxt", "do not fit"),
+        *(
+            (content, ".txt", f"--format {format}")
+            for format, content in {
+                "arff": ARFF,
+                "nexus": NEXUS,
+                "cxt": CXT,
+                "fasta": ">a\nACGT\n>b\nACGA\n",
+                "pace": "c x\np ds 2 1\n1 2\n",
+            }.items()
+        ),
+    ],
+)
+def test_faults_in_other_formats_are_named(read, content, suffix, message):
+    with pytest.raises(ot.InputError, match=message):
+        read(content, suffix)
+
+
+LONG = "taxon,character,state,genus\np,cap,red,A\np,ring,yes,A\nq,cap,grey,B\nq,ring,no,B\nr,cap,red,B\n"
+
+
+def test_a_line_for_each_cell(read):
+    assert words(read(LONG, long="taxon,character"))["r"] == ["yes", "no"]
+    with pytest.raises(ot.InputError, match=r"row 'r', example 2 \('ring'\) is blank"):
+        read(LONG, long="taxon,character,state")
+    cls = read(LONG, long=["taxon", "character", "state"], missing="unknown", group="genus")
+    assert (cls.labels.tolist(), cls.groups) == ([["red", 1], ["grey", 0], ["red", None]], ("A", "B", "B"))
+    assert read(LONG, long="1,2,3", header=True, ignore="ring").examples == ("cap",)
+
+
+def test_lines_that_disagree_and_a_value_that_is_left_out(read):
+    twice = LONG + "r,cap,grey,B\n"
+    with pytest.raises(ot.InputError, match=r"line 7 gives 'r' 'grey' on 'cap'.*--either"):
+        read(twice, long="taxon,character,state")
+    assert apart(read(twice, long="taxon,character,state", either=True, ignore="ring")) == {(0, 1)}
+    results = "test,mutant,result\nt1,m1,PASS\nt1,m2,FAIL\nt2,m1,FAIL\n"
+    with pytest.raises(ot.InputError, match=r"'result'.* looks like the value"):
+        read(results, long="test,mutant")
+    assert read(results, long="test,mutant", ignore="result").labels.tolist() == [[1, 1], [1, 0]]
+    with pytest.raises(ot.InputError, match="two or three different columns"):
+        read(results, long="test")
