@@ -133,7 +133,8 @@ def from_dict(data: Any, *, missing: Missing | None = None, name: str | None = N
     elif allowed not in (None, "positive", "negative"):
         raise InputError(f'"allowed" is {allowed!r}, not "positive", "negative" or a list of examples')
     hide_start = data.get("hide_start", False)
-    return Instance(cls, preference, start, target and target[0], data.get("costs"), hide_start, name, allowed, accept)
+    goal = target[0] if target else None
+    return Instance(cls, preference, start, goal, data.get("costs"), hide_start, name, allowed, accept)
 
 
 def _hypotheses(cls: HypothesisSpace, data: Mapping[str, Any], key: str) -> list[Name] | None:
@@ -203,11 +204,9 @@ def _written_twice(labels: Collection[Any]) -> str | None:
 
 def _preference(instance: Instance) -> Any:
     learner = instance.preference
-    if NAMED.get(learner.name) is learner:
+    if NAMED.get(learner.name) is learner or _is_own(instance):
         return learner.name
     if not learner.ranked:
-        if _is_own(instance):
-            return learner.name
         raise InputError("a file cannot hold a Learner that is code; give the preference as a function or a matrix")
     cls = instance.cls.listed()
     if learner.is_global:
@@ -219,7 +218,7 @@ def _preference(instance: Instance) -> Any:
 def _is_own(instance: Instance) -> bool:
     """Whether the learner is the one that the class's family brings, so that its name says all."""
     learner, name = instance.preference, instance.cls.family
-    return name is not None and learner.built_in and learner.name == family(name).preference.name
+    return name is not None and learner.built_in and learner.name == family(name).preference.name != "local"
 
 
 def _name(value: Any, place: str) -> str:

@@ -56,7 +56,7 @@ def widened(grid: Grid, options: TableOptions) -> tuple[Grid, TableOptions]:
     source += f", labels from {valued[0]}" if valued else "; a pair that is not listed is no"
     source += f"; groups from {group}" if group else ""
     ignore = [name for name in listed(options.ignore) if name not in waived]
-    last = group and f"#{len(table) - 1}"
+    last = f"#{len(table) - 1}" if group else None
     options = replace(options, long=(), header=True, names="#0", group=last, ignore=ignore)
     return Grid(table, list(map(repr, table[0])), range(len(table)), "row", "example", source=source), options
 

@@ -46,7 +46,7 @@ class Rule(NamedTuple):
     def line(self) -> str:
         """The rule as the manual shows it."""
         ways = ", ".join(f"`{way}`" if way.startswith("-") else way for way in self.ways_out)
-        return f"|{self.sign}|{self.verdict.capitalize()}: {self.reason}|{ways}|"
+        return f"| {self.sign} | {self.verdict.capitalize()}: {self.reason} | {ways} |"
 
 
 def first_to_apply(rules: Iterable[Rule], subject: Any) -> tuple[Rule, Any] | None:

@@ -38,7 +38,7 @@ def read_table(grid: Grid, options: TableOptions) -> HypothesisClass:
     decide(refusals.RULES, table)
     _check_threshold(table)
     names = table.names.cells if table.names else [str(i + 1) for i in range(len(columns[0].cells))]
-    examples, groups = [column.name for column in table.examples], table.group and table.group.cells
+    examples, groups = [column.name for column in table.examples], table.group.cells if table.group else None
     cls = HypothesisClass(_matrix(table.examples), names, examples, missing="unknown", groups=groups)
     cls.reading = _reading(table, ignored) + "; a column for each digit" * bool(bits)
     cls.spellings = {j: spelt for j, column in enumerate(paced(table.examples)) if (spelt := column.spellings)}

@@ -378,7 +378,7 @@ def _groups(given: Any, names: Sequence[Name]) -> tuple[list[Name], NDArray[np.i
     if len(groups) != len(names):
         raise InputError(f"there are {len(groups)} groups for {len(names)} rows; give one for each row, twins too")
     codes = encode(np.fromiter(groups, object, len(groups))[:, None])[0][:, 0]
-    for i in np.flatnonzero(codes == UNKNOWN):
+    for i in np.flatnonzero(codes == UNKNOWN).tolist():
         raise InputError(f"hypothesis {names[i]!r} has no group")
     return groups, codes
 

@@ -9,7 +9,7 @@ later rows, from the next group on, and with 64 of them at a time.
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -121,7 +121,7 @@ class Pairs:
 def _planes(codes: NDArray[np.int32]) -> tuple[Words, Words]:
     """Each bit of the codes, and whether they are known, packed along the last axis."""
     depth = max(1, int(codes.max(initial=0)).bit_length())
-    narrow = np.ascontiguousarray(codes, np.int8 if depth < 8 else np.int32)
+    narrow: NDArray[Any] = np.ascontiguousarray(codes, np.int8 if depth < 8 else np.int32)
     return np.array([pack(narrow & 1 << bit != 0) for bit in paced(range(depth))]), pack(narrow != UNKNOWN)
 
 

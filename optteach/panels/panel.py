@@ -133,7 +133,7 @@ def _sides(cls: HypothesisClass, target: Name | None) -> NDArray[np.int32]:
     if cls.groups is not None and target not in cls.groups:
         raise unknown_name("group", target, dict.fromkeys(cls.groups))
     member = cls.index(target) if cls.groups is None else cls.groups.index(target)
-    return (cls.group_codes != cls.group_codes[member]).astype(np.int32)
+    return np.asarray(cls.group_codes != cls.group_codes[member], np.int32)
 
 
 def _short_pairs(cls: HypothesisClass, search: PanelSearch, target: Name | None) -> tuple[tuple[Pair, ...], int | None]:

@@ -97,7 +97,7 @@ def test_names_stay_text_in_json_csv_and_dot(run, answer):
     assert answer("teach odd.json")["examples"] == NAMES
     run("dimension odd.json --sets s.csv")
     with open("s.csv", newline="", encoding="utf-8") as file:
-        assert list(csv.reader(file))[-1] == ["plain", "optimal", "6", "'=1+1", *NAMES[1:]]
+        assert list(csv.reader(file))[-1] == ["plain", "optimal", "6", "'=1+1", *NAMES[1:], *["no"] * 6]
     run("teach odd.json --teacher adaptive --policy p.dot")
     _, *statements, _ = Path("p.dot").read_text("utf-8").strip().split("\n")
     assert all(re.fullmatch(r'[\w >-]+ \[(shape=box, )?label="([^"\\]|\\.)*"\];', line) for line in statements)

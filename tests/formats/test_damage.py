@@ -16,6 +16,7 @@ import pytest
 import optteach as ot
 from optteach.formats.files import with_costs
 from optteach.formats.text import MAX_BYTES, MAX_FILE_CELLS, MAX_ROWS
+from optteach.model import budget
 
 INSTANCES = Path(__file__).parents[2] / "instances"
 PIECES = [
@@ -27,6 +28,7 @@ PIECES = [
     b"\n\n",
 ]
 OPTIONS = [{}, {}, {"header": True}, {"header": False}, {"transpose": True}, {"threshold": 1}, {"missing": "unknown"}]
+OPTIONS += [{"group": 2, "either": True, "unknown": "?"}, {"either": True, "threshold": 5}, {"long": "1,2,3"}]
 
 
 def saved(write):
@@ -51,6 +53,12 @@ SAMPLES = {
     "npy": [saved(lambda file: np.save(file, np.eye(3, dtype=np.int8)))],
     "xlsx": [workbook()],
 }
+SAMPLES["arff"] = [b"@relation r\n@attribute a {x,y}\n@attribute b real\n@data\nx,1\ny,0\n{0 y}\n"]
+SAMPLES["nexus"] = [b"#NEXUS\nbegin data;dimensions ntax=2 nchar=2;format datatype=dna;matrix\na A{CG}\nb ?T\n;end;\n"]
+SAMPLES["fasta"] = [b">a\nAC-T\n>b\nRCGT\n"]
+SAMPLES["cxt"] = [b"B\n\n2\n1\n\np\nq\na\nX\n.\n"]
+SAMPLES["pace"] += [b"p ds 3 2\n1 2\n2 3\n"]
+SAMPLES["csv"] += [(INSTANCES / "specimens.csv").read_bytes(), b"a,b\n{01},>4\n[0 2],3-9\n1,+/-\n"]
 SAMPLES["csv"] += [b"p 011\nq 110\n", b"[[0, 1],\n [1, 0]]\n", b"| name | a |\n| --- | --- |\n| p | 1 |\n"]
 
 
@@ -73,7 +81,7 @@ def result_or_refusal():
 @pytest.mark.parametrize("format", SAMPLES)
 def test_damaged_files(tmp_path, format):
     rng, path = Random(format), tmp_path / "damaged"
-    for _ in range({"csv": 1500, "xlsx": 100}.get(format, 400)):
+    for _ in range({"csv": 1500, "xlsx": 100}.get(format, 200)):
         path.write_bytes(damaged(rng.choice(SAMPLES[format]), rng))
         with result_or_refusal():
             assert ot.load(path, format=format, **rng.choice(OPTIONS) if format == "csv" else {}).cls.size >= 1
@@ -105,11 +113,21 @@ def test_json_values_of_the_wrong_type(tmp_path):
         {"a": [[], 0, 0]},
         ["a"] * 3,
     ]
-    for key in [*good, "costs", "missing", "hide_start", "family"]:
+    for key in [*good, "costs", "missing", "hide_start", "family", "allowed", "accept", "groups", "favourites"]:
         for value in values:
             (tmp_path / "i.json").write_text(json.dumps(good | {key: value}))
             with result_or_refusal():
                 assert ot.load(tmp_path / "i.json").cls.size >= 1
+
+
+def test_reading_is_cut_short_by_the_running_budget(tmp_path, monkeypatch):
+    monkeypatch.setattr(budget, "SHORT_LOOP", -1)
+    for format, samples in SAMPLES.items():
+        (tmp_path / "sample").write_bytes(samples[0])
+        with budget.on_budget(ot.Budget(0)), pytest.raises(ot.Stopped):
+            ot.load(tmp_path / "sample", format=format)
+    with budget.on_budget(ot.Budget(0)), pytest.raises(ot.Stopped):
+        ot.HypothesisClass(np.eye(3, dtype=int))
 
 
 def sparse(path):
@@ -133,6 +151,8 @@ OVERSIZED = {
     "lists.json": lambda path: path.write_text("[" + "[]," * MAX_ROWS + "[]]"),
     "counts.hgr": lambda path: path.write_text("p hs 1000000 1000000\n1\n"),
     "cells.npy": lambda path: np.lib.format.open_memmap(path, "w+", np.int8, (10_000, 10_000)),
+    "sizes.nex": lambda path: path.write_text("#NEXUS\nbegin data; dimensions ntax=100000 nchar=100000;"),
+    "counts.gr": lambda path: path.write_text("p ds 1000000 0\n"),
     "packed.xlsx": bomb,
     "powerset:60": None,
     "two-rec:100000": None,

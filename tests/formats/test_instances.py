@@ -3,7 +3,9 @@
 import csv
 import json
 from fractions import Fraction
+from itertools import product
 from pathlib import Path
+from random import Random
 
 import pytest
 
@@ -14,6 +16,7 @@ from optteach.formats.instance_json import FORMAT, from_dict, to_dict
 from optteach.formats.output import whole_file
 
 INSTANCES = Path(__file__).parents[2] / "instances"
+RELEASED = Path(__file__).parent / "released"
 SMALL = {"format": FORMAT, "examples": ["a", "b"], "hypotheses": {"p": [0, 0], "q": [0, 1], "r": [1, 1]}}
 
 
@@ -52,6 +55,77 @@ def test_a_saved_instance_is_the_same_game(tmp_path, instance):
     assert to_dict(loaded) == to_dict(instance)
 
 
+@pytest.mark.parametrize("name", ["two_rec", "threshold", "local", "global"])
+def test_a_file_of_release_0_1_opens_whole_and_is_saved_as_it_was(tmp_path, name):
+    ot.save(ot.load(RELEASED / f"{name}.json"), tmp_path / "again.json")
+    assert (tmp_path / "again.json").read_text() == (RELEASED / f"{name}.json").read_text()
+
+
+def test_the_files_of_release_0_1_give_its_answers():
+    assert ot.teaching_set(ot.load(RELEASED / "global.json")).value == Fraction(21, 10)
+    assert ot.gap(ot.load(RELEASED / "local.json")).non_adaptive.value == 3
+
+
+@pytest.mark.parametrize(
+    "instance",
+    [
+        ot.Instance(SMALL["hypotheses"], target="r", allowed="positive"),
+        ot.Instance(SMALL["hypotheses"], target="p", allowed=[1]),
+        ot.Instance(SMALL["hypotheses"], target="p", allowed=[]),
+        ot.Instance(SMALL["hypotheses"], target="q", accept="r"),
+        ot.Instance(ot.HypothesisClass(SMALL["hypotheses"], groups=[1, "1", "1"]), target="q"),
+        ot.Instance([[ot.Either("a", 1.5), ot.Either((1,), (2,))], [1.5, (3,)], ["b", (1,)]], target=0),
+        ot.load("threshold:4").replace(allowed=[2, 3]),
+        ot.load("lattice:4"),
+    ],
+)
+def test_what_release_0_1_would_misread_has_a_new_version(tmp_path, instance):
+    ot.save(instance, tmp_path / "saved.json")
+    loaded = ot.load(tmp_path / "saved.json")
+    assert to_dict(loaded) == to_dict(instance) and to_dict(loaded)["format"] == "optteach-instance/2"
+    assert (loaded.allowed_mask(), loaded.given_accept) == (instance.allowed_mask(), instance.given_accept)
+    assert ot.teaching_set(loaded).value == ot.teaching_set(instance).value
+
+
+def test_a_preference_that_sees_the_version_space_is_saved_for_its_target(tmp_path):
+    rng = Random(0)
+    for _ in range(20):
+        rows = {f"h{i}": [rng.randrange(3) for _ in range(3)] for i in range(6)}
+        salt = rng.random()
+        instance = ot.Instance(rows, lambda h, g, space, salt=salt: Random(f"{salt}{h}{g}{sorted(space)}").randrange(3))
+        instance = instance.replace(target="h0")
+        ot.save(instance, tmp_path / "saved.json")
+        loaded = ot.load(tmp_path / "saved.json")
+        for h, shown in product(instance.cls.hypotheses, range(8)):
+            assert loaded.game.favourites(h, shown) == instance.game.favourites(h, shown)
+        assert to_dict(loaded) == to_dict(instance)
+    assert ot.adaptive_policy(loaded).value == ot.adaptive_policy(instance).value
+    with pytest.raises(ot.InputError, match="for the target 'h0', not 'h1'"):
+        ot.adaptive_policy(loaded, "h1")
+    with pytest.raises(ot.InputError, match="saved for one target"):
+        to_dict(instance.replace(target=None))
+    with pytest.raises(ot.InputError, match="past the limit"):
+        to_dict(ot.load("powerset:12").replace(preference=lambda h, g, space: 0, target="0" * 12))
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda table: table.pop("target"), 'has a "target"'),
+        (lambda table: table["spaces"].pop(), "lacks the learner's favourites"),
+        (lambda table: table["spaces"].append(table["spaces"][0]), "twice"),
+        (lambda table: table["spaces"][0]["from"].pop("q"), "from 'q' too"),
+        (lambda table: table["spaces"][-1]["from"].update(q=["r"]), "one or more of its members"),
+        (lambda table: table["spaces"][0]["from"].update(q="p"), 'has a "target"'),
+    ],
+)
+def test_faults_in_saved_favourites(change, message):
+    data = to_dict(ot.Instance(SMALL["hypotheses"], lambda h, g, space: g == "p", target="p"))
+    change(data["favourites"])
+    with pytest.raises(ot.InputError, match=message):
+        ot.adaptive_policy(from_dict(data))
+
+
 def test_costs_unknown_cells_and_names_that_print_alike_are_saved():
     cls = ot.HypothesisClass([[0, None], [1, 1]], [1, "1"], missing="unknown")
     loaded = from_dict(json.loads(json.dumps(to_dict(ot.Instance(cls, target="1", costs=[0.1, Fraction(1, 3)])))))
@@ -87,6 +161,11 @@ def test_one_name_on_two_rows_keeps_both(file):
         ({"start": []}, "empty"),
         ({"hide_start": "no"}, "not true or false"),
         ({"family": "warmuth"}, "in place of"),
+        ({"allowed": {"a": 1}}, "or a list of examples"),
+        ({"allowed": ["c"]}, "no example is named 'c'"),
+        ({"accept": ["rr"]}, "nearest: 'r'"),
+        ({"groups": ["x", "y"]}, "2 groups for 3"),
+        ({"hypotheses": {"p": [0, 0], "q": [0, []]}}, "'q' on 'b' is not"),
     ],
 )
 def test_faults_in_an_instance_are_named(file, change, message):

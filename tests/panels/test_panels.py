@@ -10,9 +10,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from brute import panel as brute
+from click.testing import CliRunner
 from ortools.linear_solver.python import model_builder
 
 import optteach as ot
+from optteach.cli import main
 from optteach.formats.instance_json import from_dict, to_dict
 from optteach.panels import export, pairs, search
 
@@ -212,3 +214,21 @@ def test_a_result_survives_pickling():
     cls = ot.HypothesisClass([[i, ot.Either(0, 1, text="0-1") if i else 2] for i in range(300)])
     copy = pickle.loads(pickle.dumps(ot.panel(cls))).instance.cls
     assert not copy.twins and copy.word(1, 1) == "0-1" and copy.disagreement(0, 1) == 3
+
+
+def test_the_command(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "t.csv").write_text("name,a,b,c\nfox,1,0,0\nwolf,1,0,0\nbat,1,1,0\nbat,0,1,1\n")
+    (tmp_path / "c.csv").write_text("a,5\nb,1\nc,0.5\n")
+
+    def run(*words):
+        result = CliRunner().invoke(main, ["panel", "t.csv", *words])
+        assert result.exit_code == 0, result.output
+        return result
+
+    answer = json.loads(run("--costs", "c.csv", "--json", "--export", "p.lp").stdout)
+    assert (answer["value"], answer["examples"], answer["short"]) == ("3/2", ["b", "c"], [["fox", "wolf"]])
+    assert "x2 >= 1" in (tmp_path / "p.lp").read_text()
+    said = " ".join(run("--times", "2", "--require", "a").output.split())
+    assert "a yes, no required" in said and "fox and bat only by b" in said and "such as bat" in said
+    assert json.loads(run("--target", "wolf", "--json").stdout)["short"] == [["fox", "wolf"]]
