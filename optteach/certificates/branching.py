@@ -23,6 +23,8 @@ QUICK_STEPS = 100
 FEW_CHOICES = 3
 """While the row that is being split has more examples left, a new look at all rows seldom finds anything."""
 MAX_SUBSTITUTES = 100
+DENSE, WRITTEN_OUT, EXHAUSTED = (8, 128), 1000, 3
+"""If the middle row has so many examples, then after so many steps the checker is left to try the last few examples."""
 
 
 class Cheaper(Exception):
@@ -50,12 +52,14 @@ Advance: TypeAlias = tuple[list[Step], list[Case]]
 """Steps, and the cases that they leave open."""
 
 
-class Tree:
+class Branching:
     """The search for one cover. Weights are whole, and no row has an example of weight 0."""
 
-    def __init__(self, rows: Sequence[int], weights: Sequence[int], budget: Budget) -> None:
+    def __init__(self, rows: Sequence[int], weights: Sequence[int], budget: Budget, certain: bool) -> None:
         self.rows, self.weights, self.budget = rows, weights, budget
         self.uniform = max(weights, default=1) == 1
+        dense = rows and DENSE[0] <= rows[len(rows) // 2].bit_count() <= DENSE[1]
+        self.may_exhaust = certain and dense and set(weights) == {1}
         self.hits = [0] * len(weights)
         for i, row in enumerate(rows):
             budget.check()
@@ -88,6 +92,9 @@ class Tree:
                 patience = max(least, patience // 2) if better else patience + least // 4
                 continue
             case = cases.pop()
+            if self.may_exhaust and len(steps) > WRITTEN_OUT and 0 < case.need <= EXHAUSTED + 1:
+                steps.append(["exhaust", case.need - 1])
+                continue
             more, opened = self._by_counting(case)
             if opened:
                 untried.append((case, len(steps), len(cases)))
@@ -167,22 +174,33 @@ class Tree:
 
 
 def cover_proof(
-    rows: Sequence[int], weights: Sequence[int], bound: int, examples: Sequence[str], budget: Budget
+    rows: Sequence[int],
+    weights: Sequence[int],
+    bound: int,
+    examples: Sequence[str],
+    budget: Budget,
+    certain: bool = False,
+    first: int = 0,
 ) -> tuple[list[int], list[Step]]:
-    """The rows that the proof uses, and its steps, in which a rival is a position among those."""
+    """The rows that the proof uses, and its steps, in which a rival is a position among those.
+
+    Raises `Cheaper` if the bound is false. If it is `certain`, some cases are left to the checker's own search. The
+    `first` rows keep their places, whether they are used or not.
+    """
     free_of_charge = mask_of(j for j, weight in enumerate(weights) if not weight)
     kept = [i for i, row in enumerate(rows) if not row & free_of_charge]
     kept.sort(key=lambda i: rows[i].bit_count())
     try:
-        steps = Tree([rows[i] for i in kept], weights, budget).steps(bound)
+        steps = Branching([rows[i] for i in kept], weights, budget, certain).steps(bound)
     except Cheaper as found:
         raise Cheaper(found.taken | free_of_charge) from None
-    used: dict[int, int] = {}
+    listed = [*range(first), *(kept if any(step[0] == "exhaust" for step in steps) else ())]
+    used = {i: place for place, i in enumerate(dict.fromkeys(listed))}
     for step in steps:
         if step[0] == "disjoint":
-            step[1:] = [used.setdefault(i, len(used)) for i in step[1:]]
+            step[1:] = [used.setdefault(kept[i], len(used)) for i in step[1:]]
         elif step[0] == "dual":
-            step[2:] = [[used.setdefault(i, len(used)), weight] for i, weight in step[2:]]
-        else:
+            step[2:] = [[used.setdefault(kept[i], len(used)), weight] for i, weight in step[2:]]
+        elif step[0] != "exhaust":
             step[1:] = [examples[j] for j in step[1:]]
-    return [kept[i] for i in used], steps
+    return list(used), steps

@@ -1,48 +1,48 @@
 """Claims about teaching games."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
-from typing import Any
+
+import numpy as np
 
 from optteach.certificates.branching import Cheaper, cover_proof
-from optteach.certificates.expected import equations, inequalities
-from optteach.certificates.graphs import AdversaryGraph, PolicyGraph
+from optteach.certificates.graphs import AdversaryGraph, policy_proof
 from optteach.certificates.sets import SetProofs
-from optteach.certificates.statement import Statement
+from optteach.certificates.statement import Data, Statement
+from optteach.certificates.states import StateProofs
+from optteach.game.expected import forgetful, lower_values
+from optteach.game.kernels import NEVER
 from optteach.game.landmarks import Landmark, landmarks
-from optteach.game.nonadaptive import Replay, best_sequence
+from optteach.game.nonadaptive import best_sequence
+from optteach.game.planner import plans
+from optteach.game.proposition import cover_sequence
+from optteach.game.replay import Replay
 from optteach.game.search import Search
 from optteach.game.worst_case import worst_case_policy
+from optteach.model.bits import pack, to_mask
 from optteach.model.budget import Budget, Stopped
-from optteach.model.errors import InputError
 from optteach.model.instance import Instance
-from optteach.model.learners import Classical, Global
 from optteach.model.names import Name
-from optteach.model.result import AdaptiveResult, GameDimension, Gap, Result, SequenceResult, exact
-from optteach.sets.teaching import teaching_set
+from optteach.model.result import AdaptiveResult, GameDimension, Gap, Result, SequenceResult
+from optteach.model.rivals import shields
 
-Data = dict[str, Any]
 Teacher = AdaptiveResult | SequenceResult
 
+DEEP, MAX_LAST_ROUND = 7, 1500
+"""From so many rounds, and up to so many hypotheses, the last round's covers are tried before an adversary."""
 
-def game_claims(result: Result, statement: Statement, budget: Budget) -> list[Data]:
+
+def game_claims(result: Gap | GameDimension | Teacher, statement: Statement, budget: Budget) -> list[Data]:
     """A claim for each teacher of the result, after one for a measure that ranges over all targets."""
-    teachers: list[Teacher]
-    if isinstance(result, Gap):
-        teachers = [result.adaptive, result.non_adaptive]
-    elif isinstance(result, GameDimension):
-        teachers = [result.hardest]
-    elif isinstance(result, AdaptiveResult | SequenceResult):
-        teachers = [result]
-    else:
-        raise InputError(f"there is no certificate for a {type(result).__name__}")
-    proofs = GameProofs(teachers[0].instance, statement, budget)
-    claims = list(map(proofs.claim, teachers))
     if isinstance(result, GameDimension):
-        return [_largest_cost(result, claims[0], statement, budget)]
-    if isinstance(result, Gap) and result.instance.target is None:
-        claims.insert(0, _widest_gap(result, claims, statement, budget))
-    return claims
+        return [_largest_cost(result, statement, budget)]
+    teachers: list[Teacher] = [result.adaptive, result.non_adaptive] if isinstance(result, Gap) else [result]
+    proofs = GameProofs(teachers[0].instance, statement, budget)
+    if not isinstance(result, Gap) or result.instance.target is not None or result.adaptive.lower is None:
+        return list(map(proofs.claim, teachers))
+    claims = [] if statement.bound else list(map(proofs.claim, teachers))
+    return [_widest_gap(result, proofs, claims), *claims]
 
 
 class GameProofs:
@@ -52,8 +52,8 @@ class GameProofs:
         if statement.table:  # the checker will see a listed class, and so merge the same states
             instance = instance.replace(cls=statement.table)
         self.instance, self.statement, self.budget = instance, statement, budget
-        self.game = instance.game
-        self.by_cover = type(instance.preference) in (Classical, Global)
+        self.game, self.learner = instance.game, instance.preference
+        self.by_set = self.learner.is_global and len(shields(instance)) == 1
 
     @cached_property
     def search(self) -> Search:
@@ -63,45 +63,71 @@ class GameProofs:
     def adversary(self) -> AdversaryGraph:
         return AdversaryGraph(self.search, self.statement)
 
+    @cached_property
+    def on_average(self) -> StateProofs:
+        return StateProofs(self.game, self.statement, self.budget, forgetful(self.game, self.budget))
+
     def claim(self, result: Teacher) -> Data:
         target = self.statement.name(self.game.target)
-        about = (
-            "non-adaptive"
-            if isinstance(result, SequenceResult)
-            else "adaptive"
-            if result.objective == "worst"
-            else "expected"
+        question = _question(_about(result), result, self.statement) | {"target": target}
+        return self.statement.claim(
+            question, result, lambda: {target: self.teacher(result)}, lambda: self.bound(result)
         )
-        starts = result.instance.possible_starts if result.start is None else [result.start]
-        if about == "expected":
-            lower = self._from(starts) | inequalities(self.game, starts[0], self.statement, self.budget)
-        else:
-            lower = self.at_least(about, starts, int(result.value or 0))
-        proofs = {"upper": {target: self.teacher(result)}, "lower": {"target": target} | lower}
-        return _question(about, result, self.game.target, self.statement) | proofs
 
     def teacher(self, result: Teacher) -> Data:
         """The proof that this teacher keeps its number of rounds."""
-        statement, starts = self.statement, result.instance.possible_starts
+        statement, starts = self.statement, self._unaccepted(result.instance.possible_starts)
+        if not starts:
+            return {"by": "sequence", "examples": []}
         if isinstance(result, SequenceResult):
-            if self.by_cover:
+            if self.by_set:
                 return {"by": "set", "examples": statement.spelt(result.examples or ())}
-            if result.instance.hide_start or len(starts) == 1:
+            if result.instance.hide_start or len(result.instance.possible_starts) == 1:
                 return {"by": "sequence", "examples": self._replayed(starts, result.examples or ())}
-            sequences = {statement.name(h): self._replayed([h], examples) for h, examples in result.sequences.items()}
-            return {"by": "sequences", "examples": sequences}
+            return {
+                "by": "sequences",
+                "examples": {statement.name(h): self._replayed([h], result.sequences[h]) for h in starts},
+            }
         assert result.policy
         if result.objective == "expected":
-            return equations(self.game, result.policy, starts, statement, self.budget)
-        if self.by_cover:
+            return self.on_average.equations(result.policy, starts)
+        if self.by_set:
             return {"by": "set", "examples": statement.spelt(dict.fromkeys(node.show for node in result.policy.nodes))}
-        return PolicyGraph(self.game, statement, self.budget).proof(result.policy, starts)
+        if self.learner.stable:
+            return policy_proof(plans(result, self.budget), starts, statement)
+        return StateProofs(self.game, statement, self.budget).moves(plans(result, self.budget), starts)
+
+    def bound(self, result: Teacher) -> Data:
+        """The proof of a result's lower bound."""
+        about, proof = _about(result), {"target": self.statement.name(self.game.target)}
+        if result.lower == 0:
+            return proof
+        starts = self._unaccepted(result.instance.possible_starts)
+        hidden = about == "non-adaptive" and result.instance.hide_start
+        if about == "expected":
+            values = lower_values(self.game, [result.start], self.budget)
+            return proof | self._from([result.start]) | self.on_average.inequalities(result.start, values)
+        bound = None if result.lower is None else int(result.lower)
+        if not hidden and len(starts) > 1 and result.status != "optimal" and not self.learner.is_global:
+            # The result's start is the one with the worst teacher so far, which need not be the one with the bound.
+            starts.sort(key=lambda h: h != result.start)
+            starts = [next(h for h in starts if not self._wins(about, h, NEVER if bound is None else bound - 1))]
+        elif not hidden:
+            starts = [result.start if result.start in starts else starts[0]]
+        return proof | self.at_least(about, starts, bound)
+
+    def _wins(self, about: str, start: Name, rounds: int) -> bool:
+        if about == "adaptive":
+            return self.search.can_win(start, 0, rounds)
+        return bool((answer := self.search.non_adaptive([start], 0, rounds)) and answer.wins)
 
     def solved(self, about: str, starts: Sequence[Name]) -> Teacher:
         """The optimal teacher from these starts."""
         instance = self.instance.replace(start=list(starts))
         result: Teacher
-        if about == "adaptive":
+        if self.by_set:  # the one set serves either teacher
+            result = cover_sequence(instance, self.budget, "auto")
+        elif about == "adaptive":
             result = worst_case_policy(instance, self.search)
         else:
             result = best_sequence(instance, self.search, "auto")
@@ -109,31 +135,76 @@ class GameProofs:
             raise Stopped(result.stopped)
         return result
 
-    def at_least(self, about: str, starts: Sequence[Name], bound: int) -> Data:
+    def at_least(self, about: str, starts: Sequence[Name], bound: int | None) -> Data:
         """The proof that no teacher of a kind is faster, from one start or from several that it cannot tell apart."""
-        starts = [h for h in starts if h != self.game.target]
-        if bound <= 0:
+        starts, adaptive = self._unaccepted(starts), about == "adaptive"
+        if bound is not None and bound <= 0:
             return {}
-        if self.by_cover:
-            sets = SetProofs(self.statement, self.budget)
-            return (
-                self._from(starts[:1]) | {"by": "cover"} | (sets.at_least(self.game.target, bound) if bound > 1 else {})
-            )
-        if about == "adaptive":
+        if self.learner.is_global:
+            cover = {} if bound == 1 else SetProofs(self.statement, self.budget).at_least(self.instance, bound, True)
+            return self._from(starts[:1]) | {"by": "cover"} | cover
+        if self.learner.stable and (proof := self._by_facts(starts, bound, adaptive)):
+            return proof
+        if adaptive and len(starts) > 1:
+            starts = [next(h for h in starts if not self._wins(about, h, NEVER if bound is None else bound - 1))]
+        states = StateProofs(self.game, self.statement, self.budget)
+        return self._from(starts) | states.survival(self.search, starts, bound, adaptive)
+
+    def _by_facts(self, starts: Sequence[Name], bound: int | None, adaptive: bool) -> Data | None:
+        """The rules for stable learners. They prove every finite bound, but not every infinite one."""
+        examples = self.statement.examples
+        goal = len(examples) + 1 if bound is None else bound
+        if goal >= DEEP or bound is None:
+            with suppress(Cheaper):
+                if covers := self._last_round(starts[:1], goal):
+                    return self._from(starts[:1]) | {"by": "last-round", "covers": covers}
+        if adaptive and bound is not None:
             nodes = self.adversary.nodes(starts, bound - 1)
             return {"starts": nodes[0]["holds"], "by": "adversary", "nodes": nodes}
-        found = landmarks(self.search, starts) if bound > 2 else []  # a search of one round is quicker
-        masks, examples = [landmark.examples for landmark in found], self.statement.examples
-        try:
-            used, steps = cover_proof(masks, [1] * len(examples), bound, examples, self.budget)
-            proof = {"by": "landmarks", "landmarks": [self._landmark(found[k]) for k in used], "steps": steps}
-        except Cheaper:
-            found.sort(key=lambda landmark: landmark.examples.bit_count())
-            adversary = AdversaryGraph(self.search, self.statement, [landmark.examples for landmark in found])
-            nodes = adversary.nodes(starts, bound - 1)
-            needed = max((k + 1 for node in nodes for k in node.get("unhit", ())), default=0)
-            proof = {"by": "search", "landmarks": list(map(self._landmark, found[:needed])), "nodes": nodes}
-        return self._from(starts) | proof
+        found = landmarks(self.search, starts) if bound is None or bound > 2 else []  # a search of one round is quicker
+        with suppress(Cheaper):
+            used, steps = cover_proof([k.examples for k in found], [1] * len(examples), goal, examples, self.budget)
+            listed = [self._landmark(found[k]) for k in used]
+            return self._from(starts) | {"by": "landmarks", "landmarks": listed, "steps": steps}
+        if bound is None:
+            return None
+        found.sort(key=lambda landmark: landmark.examples.bit_count())
+        nodes = AdversaryGraph(self.search, self.statement, [k.examples for k in found]).nodes(starts, bound - 1)
+        needed = max((k + 1 for node in nodes for k in node.get("unhit", ())), default=0)
+        return self._from(starts) | {
+            "by": "search",
+            "landmarks": list(map(self._landmark, found[:needed])),
+            "nodes": nodes,
+        }
+
+    def _last_round(self, starts: Sequence[Name], bound: int) -> list[Data] | None:
+        """For each hypothesis that the learner may leave in the last round, a cover of what it likes as well."""
+        table, statement, game = self.statement.table, self.statement, self.game
+        if not table or table.size > MAX_LAST_ROUND:
+            return None
+        ends, rivals = game.accepted_flags, {}
+        for i in (queue := list(map(table.index, starts))):
+            self.budget.check()
+            ranks = self.learner.ranks(table, i)
+            rivals[i] = (ranks <= ranks[ends].min()) & ~ends
+            if rivals[i].sum() < bound <= len(statement.examples):
+                return None
+            onward = (ranks <= ranks[table.index(game.target)]) & ~ends
+            onward[queue] = False
+            queue += np.flatnonzero(onward).tolist()
+        covers, proved = [], list[int]()
+        for flags in sorted(rivals.values(), key=np.count_nonzero):
+            if all(mask & ~to_mask(pack(flags)) for mask in proved):
+                names = [table.hypotheses[i] for i in np.flatnonzero(flags)]
+                rows = [game.errors(h) & game.allowed for h in names]
+                used, steps = cover_proof(rows, [1] * len(statement.examples), bound, statement.examples, self.budget)
+                covers.append({"rivals": statement.names(names[k] for k in used), "steps": steps})
+                proved.append(sum(1 << table.index(names[k]) for k in used))
+        statement.held.update(table.hypotheses[i] for i in queue)
+        return covers
+
+    def _unaccepted(self, starts: Sequence[Name]) -> list[Name]:
+        return [h for h in starts if h not in self.game.accepted]
 
     def _from(self, starts: Sequence[Name]) -> Data:
         return {"starts": self.statement.names(starts)}
@@ -146,54 +217,58 @@ class GameProofs:
     def _replayed(self, starts: Sequence[Name], examples: Sequence[Name]) -> list[str]:
         """The sequence as JSON. A table also needs the rows of the preference that its replay will use."""
         if self.statement.table:
-            replay = Replay(self.game, (h for h in starts if h != self.game.target), self.budget)
-            for x in examples:
-                self.statement.held.update(replay.held)
-                replay.show([self.game.cls.column(x)])
+            replay = Replay(self.game, starts, self.budget).show(map(self.game.cls.column, examples))
+            self.statement.held.update(starts, *replay.replies)
         return self.statement.spelt(examples)
 
 
-def _question(about: str, result: Result, target: Name | None, statement: Statement) -> Data:
-    return {
-        "about": about,
-        "target": None if target is None else statement.name(target),
-        "starts": statement.names(result.instance.starts) or None,
-        "hide_start": result.instance.hide_start,
-        "value": exact(result.value),
-    }
+def _about(result: Teacher) -> str:
+    if isinstance(result, SequenceResult):
+        return "non-adaptive"
+    return "adaptive" if result.objective == "worst" else "expected"
 
 
-def _largest_cost(result: GameDimension, hardest: Data, statement: Statement, budget: Budget) -> Data:
+def _question(about: str, result: Result, statement: Statement) -> Data:
+    starts = statement.names(result.instance.starts) or None
+    return {"about": about, "target": None, "starts": starts, "hide_start": result.instance.hide_start}
+
+
+def _largest_cost(result: GameDimension, statement: Statement, budget: Budget) -> Data:
     """A teacher for every target, and the lower bound of the hardest."""
-    upper = {}
-    for target in result.instance.cls.listed().hypotheses:
-        proofs = GameProofs(result.instance.replace(target=target), statement, budget)
-        if proofs.by_cover:
-            best = teaching_set(proofs.instance, time_limit=budget)
-            budget.check()
-            upper[statement.name(target)] = {"by": "set", "examples": statement.spelt(best.examples or ())}
-        else:
-            upper[statement.name(target)] = proofs.teacher(
-                proofs.solved(result.measure, result.instance.possible_starts)
-            )
-    return _question(result.measure, result, None, statement) | {"upper": upper, "lower": hardest["lower"]}
+
+    def upper() -> Data:
+        teachers, starts = {}, result.instance.possible_starts
+        for h in result.instance.cls.listed().hypotheses:
+            proofs = GameProofs(result.instance.replace(target=h), statement, budget)
+            teachers[statement.name(h)] = proofs.teacher(proofs.solved(result.measure, starts))
+        return teachers
+
+    hardest = GameProofs(result.hardest.instance, statement, budget)
+    return statement.claim(
+        _question(result.measure, result, statement), result, upper, lambda: hardest.bound(result.hardest)
+    )
 
 
-def _widest_gap(result: Gap, widest: list[Data], statement: Statement, budget: Budget) -> Data:
+def _widest_gap(result: Gap, widest: GameProofs, claims: list[Data]) -> Data:
     """For every pair a sequence, and an adversary that lasts nearly as long; for the widest, the reverse as well."""
-    instance, claim = result.instance, _question("gap", result, None, statement)
-    if type(instance.preference) in (Classical, Global):
-        return claim
-    upper: Data = {}
-    for target in instance.cls.listed().hypotheses:
-        proofs = GameProofs(instance.replace(target=target), statement, budget)
-        parts = {}
-        for group in [instance.possible_starts] if instance.hide_start else [[h] for h in instance.possible_starts]:
-            sequence = proofs.solved("non-adaptive", group)
-            adaptive = proofs.at_least("adaptive", group, int(sequence.value or 0) - int(result.value or 0))
-            parts[statement.name(group[0])] = {"non-adaptive": proofs.teacher(sequence), "adaptive": adaptive}
-        upper[statement.name(target)] = parts.popitem()[1] if instance.hide_start else parts
-    policy, landmarks = widest
-    pair = {"target": policy["target"], "start": statement.name(result.adaptive.start)}
-    lower = pair | {"adaptive": policy["upper"][policy["target"]], "non-adaptive": landmarks["lower"]}
-    return claim | {"upper": upper, "lower": lower}
+    instance, statement = result.instance, widest.statement
+
+    def upper() -> Data | None:
+        every: Data = {}
+        for h in () if widest.learner.is_global else instance.cls.listed().hypotheses:
+            proofs, parts = GameProofs(instance.replace(target=h), statement, widest.budget), {}
+            for group in [instance.possible_starts] if instance.hide_start else [[g] for g in instance.possible_starts]:
+                sequence = proofs.solved("non-adaptive", group)
+                adaptive = proofs.at_least("adaptive", group, int(sequence.value or 0) - int(result.upper or 0))
+                parts[statement.name(group[0])] = {"non-adaptive": proofs.teacher(sequence), "adaptive": adaptive}
+            every[statement.name(h)] = parts.popitem()[1] if instance.hide_start else parts
+        return every or None
+
+    def lower() -> Data | None:
+        if result.lower == 0:
+            return None
+        pair = {"target": statement.name(widest.game.target), "start": statement.name(result.adaptive.start)}
+        bound = claims[1]["lower"] if claims else widest.bound(result.non_adaptive)
+        return pair | {"adaptive": widest.teacher(result.adaptive), "non-adaptive": bound}
+
+    return statement.claim(_question("gap", result, statement), result, upper, lower)

@@ -1,27 +1,36 @@
-"""Claims about teaching sets and the measures that are made of them."""
+"""Claims about teaching sets and panels, and the measures that are made of sets."""
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from itertools import combinations
+from math import comb
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from optteach.certificates.branching import Cheaper, cover_proof
-from optteach.certificates.statement import Statement
+from optteach.certificates.branching import Cheaper, Step, cover_proof
+from optteach.certificates.statement import Data, Statement
 from optteach.cover.problem import Words, whole_weights
-from optteach.dimensions.teaching import TeachingDimension
-from optteach.dimensions.witnesses import RecursiveDimension
-from optteach.model.bits import to_mask
+from optteach.model.bits import mask_of, members, to_mask, to_words
 from optteach.model.budget import Budget
 from optteach.model.hypotheses import HypothesisClass
+from optteach.model.instance import Instance
 from optteach.model.names import Name
-from optteach.model.result import Number, TeachingSet, exact
-from optteach.sets.table import Table
-from optteach.sets.teaching import ranks_of
+from optteach.model.result import Number, TeachingSet
+from optteach.model.rivals import routes
+from optteach.sets.packed import PackedClass
+from optteach.sets.unlisted import rivals_left
+
+if TYPE_CHECKING:
+    from optteach.dimensions.teaching import TeachingDimension
+    from optteach.dimensions.witnesses import RecursiveDimension
+    from optteach.panels.result import Panel
 
 MAX_COMPARED = 200_000_000
 """Operations on words. Dropping the rivals that others imply is quadratic, and only makes the search quicker."""
+MAX_SET_ASIDE = 200
+"""A pair that must be separated several times begins with a row for each way to set examples aside, up to so many."""
 
 
 class SetProofs:
@@ -32,83 +41,145 @@ class SetProofs:
         weights, self.unit = whole_weights(self.instance.costs)
         self.weights = weights or (1,) * len(statement.examples)
 
-    def teaching_set(self, result: TeachingSet) -> dict[str, Any]:
-        target = result.instance.require_target()
-        name = self.statement.name(target)
-        return {
-            "about": "teaching-set",
-            "target": name,
-            "value": exact(result.value),
-            "upper": {} if result.examples is None else {name: self.statement.spelt(result.examples)},
-            "lower": {name: self.at_least(target, result.value)},
-        }
+    def teaching_set(self, result: TeachingSet) -> Data:
+        statement, target = self.statement, result.instance.require_target()
+        name = statement.name(target)
+        return statement.claim(
+            {"about": "teaching-set", "target": name},
+            result,
+            lambda: {name: statement.spelt(result.examples or ())},
+            lambda: {name: self.at_least(self.instance.replace(target=target), result.lower)},
+        )
 
-    def dimension(self, result: TeachingDimension) -> dict[str, Any]:
+    def dimension(self, result: "TeachingDimension") -> Data:
         """The largest needs every set and one bound, the smallest one set and every bound, the mean all of both."""
-        taught, bounded = list(result.sets), list(result.sets)
-        if result.value is None:
-            taught, bounded = [], bounded if result.measure == "td-min" else list(result.unteachable)[:1]
-        elif result.measure == "td-min":
-            taught = [next(h for h, found in result.sets.items() if found is not None and len(found) == result.value)]
-        elif result.measure != "td-mean":
-            bounded = [next(h for h, size in result.sizes.items() if size == result.value)]
-        name, preferred = self.statement.name, result.measure == "pbtd-given"
-        bounds = {h: result.sizes[h] if result.measure == "td-mean" else result.value for h in bounded}
-        return {
-            "about": result.measure,
-            "value": exact(result.value),
-            "upper": {name(h): self.statement.spelt(result.sets[h] or ()) for h in taught},
-            "lower": {name(h): self.at_least(h, bound, preferred) for h, bound in bounds.items()},
-        }
+        measure, name = result.measure, self.statement.name
+        instance = self.instance if measure == "pbtd-given" else self.instance.replace(preference=None)
+        sets = {h: found for h, found in result.sets.items() if found is not None}
+        lowers = dict(result.sizes) | {h: bounds[0] for h, bounds in result.unproved.items()}
 
-    def recursive(self, result: RecursiveDimension) -> dict[str, Any]:
-        core = np.zeros(self.cls.size, np.bool_)
+        def upper() -> Data:
+            taught = (
+                [min(sets, key=lambda h: len(sets[h]))] if measure == "td-min" else instance.cls.listed().hypotheses
+            )
+            return {name(h): self.statement.spelt(sets[h] if h in sets else self._everything(h)) for h in taught}
+
+        def lower() -> Data:
+            if measure == "td-mean" and result.lower is not None:
+                bounds = {h: self.at_least(instance.replace(target=h), k) | {"size": k} for h, k in lowers.items()}
+            else:
+                hardest = lowers if measure == "td-min" else [next(h for h in lowers if lowers[h] == result.lower)]
+                bounds = {h: self.at_least(instance.replace(target=h), result.lower) for h in hardest}
+            return {name(h): bound for h, bound in bounds.items()}
+
+        return self.statement.claim({"about": measure}, result, upper, lower)
+
+    def recursive(self, result: "RecursiveDimension") -> Data:
+        statement, core = self.statement, np.zeros(self.cls.size, np.bool_)
         core[list(map(self.cls.index, result.core))] = True
-        name = self.statement.name
+
+        def bound(h: Name) -> Data:
+            rivals = core & (np.arange(self.cls.size) != self.cls.index(h))
+            return self._among(h, rivals, self.instance.allowed_mask(h), result.lower)
+
+        return statement.claim(
+            {"about": result.measure},
+            result,
+            lambda: [[statement.name(h), statement.spelt(examples)] for h, examples in result.plan.items()],
+            lambda: {statement.name(h): bound(h) for h in result.core},
+        )
+
+    def panel(self, result: "Panel") -> Data:
+        statement = self.statement
+        target = None if result.target is None else statement.group(result.target)
+        question = {
+            "about": "panel",
+            "target": target,
+            "times": result.times,
+            "require": statement.spelt(result.require),
+        }
+        return statement.claim(question, result, lambda: statement.spelt(result.examples), lambda: self._pairs(result))
+
+    def _pairs(self, result: "Panel") -> Data:
+        """A panel with k of a pair's examples meets the rest when k - 1 are set aside. Add such rows as needed."""
+        allowed, required = self.instance.allowed_mask(self.cls.hypotheses[0]), self.instance.mask(result.require)
+        apart = {pair: row for pair in result.pairs if (row := self.cls.disagreement(*pair) & allowed)}
+        spare = {pair: min(result.times, row.bit_count()) - 1 for pair, row in apart.items()}
+        entries = [
+            (pair, mask_of(aside))
+            for pair, row in apart.items()
+            for aside in combinations(members(row), spare[pair] * (comb(row.bit_count(), spare[pair]) <= MAX_SET_ASIDE))
+        ]
+        forced = [1 << x for x in members(required)]
+        while True:
+            rows = forced + [apart[pair] & ~aside for pair, aside in entries]
+            try:
+                used, steps = self._steps(rows, result.lower, certain=result.times == 1, first=len(forced))
+                break
+            except Cheaper as cheaper:
+                met = {pair: row & cheaper.taken for pair, row in apart.items()}
+                if not (short := [(pair, own) for pair, own in met.items() if own.bit_count() <= spare[pair]]):
+                    raise
+                entries += short
+        listed = (entries[i - len(forced)] for i in used[len(forced) :])
         return {
-            "about": result.measure,
-            "value": exact(result.value),
-            "upper": [[name(h), self.statement.spelt(examples)] for h, examples in result.plan.items()],
-            "lower": {name(h): self._among(h, core, result.value) for h in result.core},
+            "pairs": [self.statement.names(p) + self.statement.listing(aside) for p, aside in listed],
+            "steps": steps,
         }
 
     @cached_property
     def cls(self) -> HypothesisClass:
         return self.instance.cls.listed()
 
-    def at_least(self, target: Name, bound: Number | None, preferred: bool = True) -> dict[str, Any]:
+    def _everything(self, target: Name) -> tuple[Name, ...]:
+        return self.instance.examples_in(self.instance.allowed_mask(target))
+
+    def at_least(self, instance: Instance, bound: Number | None, in_game: bool = False) -> Data:
         """The proof that no teaching set is cheaper than the bound or, for None, that there is none."""
-        if not self.statement.table and not isinstance(self.instance.cls, HypothesisClass):
-            return self._unlisted(target, bound)
-        ranks = ranks_of(self.instance) if preferred else None
-        rivals = np.ones(self.cls.size, np.bool_) if ranks is None else ranks <= ranks[self.cls.index(target)]
-        return self._among(target, rivals, bound)
+        target = instance.require_target()
+        if not self.statement.table and not isinstance(instance.cls, HypothesisClass):
+            return self._unlisted(instance, bound, in_game)
+        proofs = {
+            self.statement.name(route.shield): self._among(target, route.rivals, route.usable, bound)
+            if route.rivals.any() or not in_game
+            else self._proof([None], [route.usable], bound)
+            for route in routes(instance)
+        }
+        return proofs.pop(self.statement.name(target)) | ({"shields": proofs} if proofs else {})
 
-    def _among(self, target: Name, rivals: NDArray[np.bool_], bound: Number | None) -> dict[str, Any]:
+    def _among(self, target: Name, rivals: NDArray[np.bool_], usable: int, bound: Number | None) -> Data:
         self.budget.check()
-        index = self.cls.index(target)
-        positions = np.flatnonzero(rivals & (np.arange(len(rivals)) != index))
-        rows = Table.of(self.cls).rival_rows(index, (~rivals).astype(np.int64))
+        positions = np.flatnonzero(rivals)
+        rows = PackedClass.of(self.cls).differences(self.cls.index(target))[positions]
+        rows &= to_words(usable, rows.shape[1])
         kept = _strongest(rows) if bound != 0 else []
-        return self._proof([self.cls.hypotheses[i] for i in positions[kept]], list(map(to_mask, rows[kept])), bound)
+        names = self.statement.names(self.cls.hypotheses[i] for i in positions[kept])
+        return self._proof(names, list(map(to_mask, rows[kept])), bound, certain=True)
 
-    def _unlisted(self, target: Name, bound: Number | None) -> dict[str, Any]:
+    def _unlisted(self, instance: Instance, bound: Number | None, in_game: bool) -> Data:
         """Whenever the rivals met so far allow a cheaper set, ask the class for some that it leaves."""
-        cls = self.instance.cls
-        rows: dict[Name, int] = {}
+        cls, target, allowed = instance.cls, instance.require_target(), instance.allowed_mask()
+        rows: dict[str | None, int] = {None: allowed} if in_game else {}
         while True:
             try:
                 return self._proof(list(rows), list(rows.values()), bound)
             except Cheaper as cheaper:
-                if not (left := list(cls.rivals(target, cheaper.taken))):
+                if not (left := rivals_left(instance, cheaper.taken)):
                     raise
                 self.statement.rivals_after.append(cheaper.taken)
-                rows |= {h: cls.disagreement(h, target) for h in left}
+                rows |= {self.statement.name(h): cls.disagreement(h, target) & allowed for h in left}
 
-    def _proof(self, rivals: Sequence[Name], rows: Sequence[int], bound: Number | None) -> dict[str, Any]:
+    def _proof(
+        self, rivals: Sequence[str | None], rows: Sequence[int], bound: Number | None, certain: bool = False
+    ) -> Data:
+        used, steps = self._steps(rows, bound, certain)
+        return {"rivals": [rivals[i] for i in used], "steps": steps}
+
+    def _steps(
+        self, rows: Sequence[int], bound: Number | None, certain: bool, first: int = 0
+    ) -> tuple[list[int], list[Step]]:
         goal = sum(self.weights) + 1 if bound is None else -(-bound // self.unit)
-        used, steps = cover_proof(rows, self.weights, goal, self.statement.examples, self.budget)
-        return {"rivals": self.statement.names(rivals[i] for i in used), "steps": steps}
+        return cover_proof(rows, self.weights, goal, self.statement.examples, self.budget, certain, first)
 
 
 def _strongest(rows: Words) -> list[int]:

@@ -4,12 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from itertools import chain, combinations, product
+from itertools import chain, combinations, groupby, product
 from math import prod
 
 from optteach.checker.problems import Problem
-from optteach.checker.reading import TooLarge, members, need
-from optteach.model.budget import Budget
+from optteach.checker.reading import Tick, TooLarge, members, need
 
 MAX_CANDIDATES = 5_000_000
 Box = tuple[int, ...]  # top, left, bottom, right
@@ -18,15 +17,19 @@ Box = tuple[int, ...]  # top, left, bottom, right
 class Threshold(Problem):
     """Hypothesis θ labels example x with 1 from x = θ up, and σ is the distance between two thresholds."""
 
-    def __init__(self, n: int, learner: str, budget: Budget) -> None:
+    def __init__(self, n: int, learner: str, tick: Tick) -> None:
         need(learner == "threshold", "the family has no such learner")
-        super().__init__(f"threshold:{n}", learner, [str(x + 1) for x in range(n)], budget)
+        super().__init__(f"threshold:{n}", learner, [str(x + 1) for x in range(n)], tick)
 
     def hypotheses(self) -> list[str]:
         return self.examples
 
     def errors(self, target: str, h: str) -> int:
         return abs((1 << self.column[target]) - (1 << self.column[h]))
+
+    def labelled(self, target: str, label: int) -> int:
+        zeros = (1 << self.column[target]) - 1
+        return self.everything & ~zeros if label else zeros
 
     def consistent(self, target: str, shown: int) -> list[str]:
         """From above the last example that is labelled 0, up to the first that is labelled 1."""
@@ -38,16 +41,51 @@ class Threshold(Problem):
         return [str(min(max(int(h), int(alive[0])), int(alive[-1])))]
 
 
+class Lattice(Problem):
+    """The nodes of a grid, each of which labels only itself 1. σ is the L1 distance, and then the larger i + j."""
+
+    def __init__(self, side: int, learner: str, tick: Tick) -> None:
+        need(learner == "lattice", "the family has no such learner")
+        need(side <= 64, "the grid has more than 4,096 nodes", TooLarge)
+        self.place = {f"{i},{j}": (i, j) for i in range(side) for j in range(side)}
+        super().__init__(f"lattice:{side}", learner, list(self.place), tick)
+        self.tiers = lru_cache(256)(self._tiers)
+
+    def hypotheses(self) -> list[str]:
+        return self.examples
+
+    def errors(self, target: str, h: str) -> int:
+        return 1 << self.column[target] ^ 1 << self.column[h]
+
+    def labelled(self, target: str, label: int) -> int:
+        own = 1 << self.column[target]
+        return own if label else self.everything & ~own
+
+    def consistent(self, target: str, shown: int) -> list[str]:
+        return [h for h in self.examples if not self.errors(target, h) & shown]
+
+    def favourites(self, target: str, h: str, shown: int) -> list[str]:
+        return next(
+            found for tier in self.tiers(h) if (found := [g for g in tier if not self.errors(target, g) & shown])
+        )
+
+    def _tiers(self, h: str) -> list[list[str]]:
+        """The nodes with equal σ(·; h), lowest first."""
+        a, b = self.place[h]
+        sigma = {g: (abs(i - a) + abs(j - b), -(i + j)) for g, (i, j) in self.place.items()}
+        return [list(tier) for _, tier in groupby(sorted(sigma, key=sigma.__getitem__), sigma.get)]
+
+
 class TwoRec(Problem):
     """One rectangle on a grid, or two with an empty row or column between them."""
 
     listed = False
 
-    def __init__(self, rows: int, cols: int, learner: str, budget: Budget) -> None:
+    def __init__(self, rows: int, cols: int, learner: str, tick: Tick) -> None:
         need(learner in ("two-rec", "classical"), "the family has no such learner")
         need(rows * cols <= 4096, "the grid has more than 4,096 cells", TooLarge)
         cells = [f"{r},{c}" for r in range(rows) for c in range(cols)]
-        super().__init__(f"two-rec:{rows}x{cols}", learner, cells, budget)
+        super().__init__(f"two-rec:{rows}x{cols}", learner, cells, tick)
         self.rows, self.cols, self.tried = rows, cols, 0
         self.boxes, self.cells, self.margin = cache(self._boxes), cache(self._cells), cache(self._margin)
         self.edited = lru_cache(1 << 12)(self._edited)
@@ -59,6 +97,10 @@ class TwoRec(Problem):
 
     def errors(self, target: str, h: str) -> int:
         return self.cells(*self.boxes(target)) ^ self.cells(*self.boxes(h))
+
+    def labelled(self, target: str, label: int) -> int:
+        inside = self.cells(*self.boxes(target))
+        return inside if label else self.everything & ~inside
 
     def consistent(self, target: str, shown: int) -> Iterator[str]:
         yes, no = self._labels(target, shown)
@@ -125,7 +167,7 @@ class TwoRec(Problem):
         return shown & inside, shown & ~inside
 
     def _try(self, candidates: int) -> None:
-        self.budget.check()
+        self.tick()
         self.tried += candidates
         need(self.tried <= MAX_CANDIDATES, "one step has too many hypotheses to consider", TooLarge)
 

@@ -2,18 +2,22 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
 from fractions import Fraction
 from functools import reduce
+from math import inf
 from operator import or_
 from pathlib import Path
 from typing import Any
 
-from optteach.model.errors import InputError
-
 MAX_BYTES = 100_000_000
+
+Value = Fraction | int | float
+"""A size or a cost. The only float is `inf`, which a certificate writes as null: no teacher succeeds."""
+Tick = Callable[[], None]
+"""Called now and then, so that it can end the check by raising."""
 
 
 class Rejected(Exception):
@@ -53,6 +57,10 @@ def fraction(value: Any) -> Fraction:
     return Fraction(value if written else whole(value))
 
 
+def value_of(value: Any) -> Value:
+    return inf if value is None else fraction(value)
+
+
 def members(mask: int) -> Iterator[int]:
     """Sets of examples, hypotheses and rivals are integers, with one bit for each member."""
     while mask:
@@ -73,14 +81,16 @@ def disjoint(masks: list[int]) -> bool:
 
 
 def read(path: Path) -> Any:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    need(len(data) <= MAX_BYTES, f"the file is larger than {MAX_BYTES:,} bytes", TooLarge)
+    with path.open("rb") as file:
+        text = file.read(MAX_BYTES + 1)
+    need(len(text) <= MAX_BYTES, f"the file is larger than {MAX_BYTES:,} bytes", TooLarge)
+    return parse(text)
+
+
+def parse(text: str | bytes) -> Any:
+    """A number with a decimal point is read exactly. NaN and infinity become floats, which no field may hold."""
     with at("the file is no complete JSON"):
-        return json.loads(data, parse_float=Decimal, object_pairs_hook=_without_repeats)
+        return json.loads(text, parse_float=Decimal, object_pairs_hook=_without_repeats)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -31,7 +31,7 @@ def test_truncated_files(tmp_path):
         (b"\xff\x00\x80", "no complete JSON"),
         (b'{"value": 1, "value": 2}', "key twice"),
         (b"[]", "format is not"),
-        (b'{"format": "optteach-certificate/2"}', "format is not"),
+        (b'{"format": "optteach-certificate/3"}', "format is not"),
         (b'{"format": "optteach-certificate/1", "claims": []}', "no claims"),
     ],
     ids=range(7),

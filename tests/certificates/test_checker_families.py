@@ -7,15 +7,15 @@ from brute.proof import Truth, family_table, is_true
 
 import optteach as ot
 from optteach.checker.families import Threshold, TwoRec
-from optteach.checker.problems import Table
+from optteach.checker.problems import Listed
 
 
 @pytest.mark.parametrize("name", ["two-rec:1x7", "two-rec:2x4", "two-rec:4x2", "two-rec:3x3", "threshold:9"])
 def test_family_is_as_defined(name):
-    (family, size), table, budget = name.split(":"), family_table(name), ot.Budget()
+    (family, size), table, budget = name.split(":"), family_table(name), ot.Budget().check
     own = (TwoRec if family == "two-rec" else Threshold)(*map(int, size.split("x")), family, budget)
     truth, rng = Truth(name), Random(name)
-    for problem in (own, Table(table, budget)):
+    for problem in (own, Listed(table, budget)):
         assert sorted(problem.hypotheses()) == sorted(truth.names)
         assert problem.examples == table["examples"]
         for _ in range(600):
@@ -33,7 +33,7 @@ def test_family_is_as_defined(name):
 )
 def test_a_name_outside_two_rec_is_rejected(name):
     with pytest.raises(ot.Rejected, match="not in the class"):
-        TwoRec(3, 3, "two-rec", ot.Budget()).errors("0,0-0,0", name)
+        TwoRec(3, 3, "two-rec", ot.Budget().check).errors("0,0-0,0", name)
 
 
 def test_the_gap_on_eight_by_eight():

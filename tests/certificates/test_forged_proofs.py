@@ -185,8 +185,8 @@ def test_a_policy_may_not_assume_a_history():
         (adversary(node("a", 1, next=[])), "no reply to 'x'"),
         (adversary(node("a", 1, next=[0])), "no reply to 'x'"),  # circular
         (adversary(node("a", 1, next=[0, 1], unshown=["y"]), node("b", 0)), "no reply to 'x'"),
-        (adversary(node("a", 1, next=[0, 1]), node("t", 0)), "other than the target"),
-        (adversary(node("a", 1, next=[0, 1]), node("", 0)), "other than the target"),
+        (adversary(node("a", 1, next=[0, 1]), node("t", 0)), "not accepted"),
+        (adversary(node("a", 1, next=[0, 1]), node("", 0)), "not accepted"),
         (adversary(node("b", 1, next=[])), "not at the start"),
         (adversary(node("a", 1, shown=["y"], next=[])), "not at the start"),
         (adversary(node("b", 1, next=[]), starts=["b"]), "starts of the claim"),
@@ -336,7 +336,7 @@ def test_instances(change, reason):
 @pytest.mark.parametrize(
     ("instance", "change", "reason"),
     [
-        (DIRECT, {"about": "vcd"}, "no rules"),
+        (DIRECT, {"about": "xtd"}, "no rules"),
         (DIRECT, {"value": "1/2"}, "must be whole"),
         (DIRECT, {"value": "1e999999999"}, "whole number"),
         (DIRECT, {"starts": []}, "needs starts"),

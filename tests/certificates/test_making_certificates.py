@@ -12,10 +12,10 @@ from brute.proof import is_true
 import optteach as ot
 from optteach.certificates import branching, graphs
 from optteach.certificates import certificate as writing
-from optteach.certificates.expected import equations
 from optteach.certificates.statement import Statement
+from optteach.certificates.states import StateProofs
 from optteach.checker.games import Game
-from optteach.checker.problems import Table
+from optteach.checker.problems import Listed
 from optteach.model.policy import Node
 
 
@@ -33,6 +33,8 @@ class Points(ot.HypothesisSpace):
 
 class Corrects(ot.Learner):
     """Changes the labels that it is told are wrong, and no others."""
+
+    stable = True
 
     def favourites(self, game, current, shown):
         return [current ^ game.errors(current) & shown]
@@ -74,6 +76,8 @@ def test_a_class_that_cannot_be_listed(solve, says, tmp_path):
 
 def test_the_proof_is_checked_against_the_learner_that_is_passed():
     class Guesses(ot.Learner):
+        stable = True
+
         def favourites(self, game, current, shown):
             return [game.target if game.errors(current) & shown else current]
 
@@ -88,17 +92,14 @@ def test_two_hypotheses_of_a_users_class_that_print_alike():
             return "1"
 
     class Confuses(ot.Learner):
+        stable = True
+
         def favourites(self, game, current, shown):
             return [Alike(2)]
 
     instance = ot.Instance(Points(), Corrects(), start=1, target=0)
     with pytest.raises(ot.Rejected, match="print alike"):
         ot.verify(ot.certify(ot.gap(instance)), instance.replace(preference=Confuses()))
-
-
-def test_an_instance_that_plays_no_part_is_not_vouched_for():
-    certificate = ot.certify(ot.dimension(ot.load("warmuth"), "td"))
-    assert "played no part" in str(ot.verify(certificate, ot.load("powerset:2")))
 
 
 def test_a_preference_function_is_written_as_the_rows_needed():
@@ -126,8 +127,8 @@ def test_the_equations_of_a_policy_with_a_cycle():
     instance, budget = ot.Instance(rows, sigma, "u0", "t"), ot.Budget()
     statement = Statement(instance)
     policy = ot.Policy({"u0": 0}, [Node(0, {"hub": 1}), Node(0, {"t": None, "u1": 0, "u2": 0})])
-    proof = equations(instance.game, policy, ["u0"], statement, budget)
-    assert Game(Table(statement.data([{}]), budget), "t").upper("expected", ["u0"], False, proof) == 6
+    proof = StateProofs(instance.game, statement, budget).equations(policy, ["u0"])
+    assert Game(Listed(statement.data([{}]), budget.check), "t").upper("expected", ["u0"], False, proof) == 6
 
 
 @pytest.mark.parametrize("engine", ["search", "cp-sat", "ilp"])
@@ -183,8 +184,8 @@ def test_what_cannot_be_certified(tmp_path):
     warmuth = ot.load("warmuth")
     with pytest.raises(ot.Stopped, match="the optimum is not proved"):
         ot.certify(ot.gap(ot.load("two-rec:8"), time_limit=0))
-    with pytest.raises(ot.InputError, match="no certificate for vcd"):
-        ot.certify(ot.dimension(warmuth, "vcd"))
+    with pytest.raises(ot.InputError, match="'upper' or 'lower'"):
+        ot.certify(ot.dimension(warmuth, "vcd"), bound="both")
     with pytest.raises(ot.InputError, match="made from the results"):
         ot.certify(warmuth)
     with pytest.raises(ot.InputError, match="cannot write"):

@@ -7,10 +7,10 @@ import pytest
 from brute.proof import is_true
 
 import optteach as ot
-from optteach.checker.claims import GAMES, RECURSIVE, SETS
+from optteach.checker.statements import KINDS
 
 KEYWORDS = [
-    [*SETS, *RECURSIVE, *GAMES],
+    list(KINDS),
     ["split", "drop", "disjoint", "dual"],
     ["set", "policy", "sequence", "sequences", "equations"],
     ["cover", "adversary", "landmarks", "search", "inequalities"],

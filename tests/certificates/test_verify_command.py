@@ -63,7 +63,7 @@ def test_verdicts_and_exit_statuses(proof):
     proof.write_text(proof.read_text().replace('"value":2', '"value":1', 1))
     rejected = run("verify", proof)
     assert rejected.exit_code == 1
-    assert rejected.stdout == "Rejected: claim 1: upper bound for '0,0-0,0': the teacher needs 2\n"
+    assert rejected.stdout == "Rejected: claim 1: upper bound: for '0,0-0,0': the teacher needs 2\n"
     assert json.loads(run("verify", proof, "--json").stdout)["status"] == "rejected"
     absent = run("verify", proof.parent / "absent.json")
     assert absent.exit_code == 2
@@ -85,7 +85,7 @@ def test_the_checker_loads_no_engine(proof):
 
 
 def test_the_checker_imports_little_and_runs_nothing():
-    own = ("optteach.checker.", "optteach.model.budget", "optteach.model.errors")
+    own = ("optteach.checker.", "optteach.model.budget", "optteach.model.errors", "optteach.model.names")
     for file in Path(optteach.checker.__file__).parent.glob("*.py"):
         for part in ast.walk(ast.parse(file.read_text("utf-8"))):
             if isinstance(part, ast.Import | ast.ImportFrom):
