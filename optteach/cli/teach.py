@@ -17,7 +17,8 @@ from optteach.model.hypotheses import HypothesisClass
 from optteach.model.result import AdaptiveResult, SequenceResult, TeachingSet
 from optteach.model.rivals import global_ranks
 
-POLICY_FORMAT = "optteach-policy/1"
+POLICY_FORMATS = ("optteach-policy/1", "optteach-policy/2")
+"""The second is written only if a node has `otherwise`."""
 
 
 @click.command("teach")
@@ -84,13 +85,14 @@ def command(
     instance = options.with_target(instance)
 
     def solve() -> TeachingSet | AdaptiveResult | SequenceResult:
+        if teacher is None:
+            return ot.teaching_set(instance, engine=engine, time_limit=budget, all=every)
+        how: dict[str, Any] = {"engine": engine, "time_limit": budget, "on_bounds": on_bounds}
         if teacher == "adaptive":
-            return ot.adaptive_policy(instance, objective=objective, engine=engine, time_limit=budget)
-        if teacher == "non-adaptive":
-            return ot.nonadaptive_sequence(instance, engine=engine, time_limit=budget)
-        return ot.teaching_set(instance, engine=engine, time_limit=budget, all=every)
+            return ot.adaptive_policy(instance, objective=objective, **how)
+        return ot.nonadaptive_sequence(instance, **how)
 
-    with output.progress("Solving; Ctrl-C gives the bounds so far"):
+    with output.bounds_line("Solving; Ctrl-C gives the bounds so far") as on_bounds:
         result = options.solved(budget, solve)
     if as_json:
         output.say_json(result.to_dict() | wording.twins_json(instance))
@@ -180,7 +182,9 @@ def _save(result: AdaptiveResult, path: Path) -> None:
     if path.suffix.lower() == ".dot":
         text = result.policy.to_dot()
     else:
-        text = json.dumps({"format": POLICY_FORMAT, "class": result.instance.name} | result.to_dict()) + "\n"
+        data = result.to_dict()
+        compact = any("otherwise" in node for node in data["policy"]["nodes"])
+        text = json.dumps({"format": POLICY_FORMATS[compact], "class": result.instance.name} | data) + "\n"
     with whole_file(path) as draft:
         draft.write_text(text, encoding="utf-8", errors="backslashreplace")
     output.note(f"Wrote {path}")

@@ -1,8 +1,8 @@
 """Short sequences by beam search. It proves nothing: whatever it finds is replayed.
 
-A sequence grows by one example a step, and only the most promising few of each length are kept. For a sticky learner the
-steps are those that postponement leaves (see `minimax`): an example that contradicts something held goes at the end, and
-one that contradicts a reply to the last example goes just before that. Each step then shows its effect at once.
+A sequence grows by one example a step, and only the most promising few of each length are kept. For a sticky learner
+the steps are those that postponement leaves (see `minimax`): an example that contradicts something held goes at the
+end, and one that contradicts a reply to the last example goes just before that. Each step then shows its effect.
 """
 
 import math
@@ -102,7 +102,7 @@ class Beam:
 
     @cached_property
     def _distance(self) -> Callable[[Name], float]:
-        """A guess at the rounds left from a hypothesis: the cheapest path, if a move costs more the less it is liked."""
+        """A guess at the rounds left: the cheapest path, if a move costs more the less it is liked."""
         game = self.game
         if not game.learner.ranked or game.cls.size > MAX_BOUNDED:
             return lambda h: math.log2(1 + game.errors(h).bit_count())

@@ -74,7 +74,7 @@ class Bracket(ABC):
     def deepen(self, slices: float) -> None:
         """Raise the lower bound until it is met, or this much work is spent."""
         enough = self.search.spent + slices
-        while not self.closed and self.search.spent <= enough and self.settle(self.lower, slices):
+        while not self.closed and self.search.spent < enough and self.settle(self.lower, slices):
             pass
 
     def improve(self, slices: float) -> None:
@@ -93,7 +93,9 @@ class Bracket(ABC):
             if examples and cheap and (self.upper is None or len(examples) < self.upper):
                 self.offer(self.replay(examples))
             if not self.closed and slices >= 4 * SHORTCUTS_FROM and game.learner.ranked:
-                self.offer(self.replay(self.endgame.short_sequence(self.starts, self.upper or NEVER, budget, slices / 4)))
+                self.offer(
+                    self.replay(self.endgame.short_sequence(self.starts, self.upper or NEVER, budget, slices / 4))
+                )
         if not self.closed and (examples := self._beam.shorter_than(self.upper, slices / 4)):
             self.offer(self.replay(examples))
 

@@ -2,10 +2,10 @@
 
 From above: a set that rules out every unaccepted hypothesis teaches any learner.
 
-From below, for a ranked learner: the last round goes from some `p` to an accepted hypothesis. Whatever is unaccepted, and
-is liked by `p` as well as its best accepted hypothesis, must be gone by then, or the adversary would choose that. The
-examples shown cover these. So the least such cover, over every `p` that the learner can reach, is a lower bound. It can
-move from `p` only to what `p` likes as well as the target, as the target always fits.
+From below, for a ranked learner: the last round goes from some `p` to an accepted hypothesis. Whatever is unaccepted,
+and is liked by `p` as well as its best accepted hypothesis, must be gone by then, or the adversary would choose that.
+The examples shown cover these. So the least such cover, over every `p` that the learner can reach, is a lower bound. It
+can move from `p` only to what `p` likes as well as the target, as the target always fits.
 """
 
 from collections.abc import Sequence

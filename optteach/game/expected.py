@@ -1,10 +1,10 @@
 """The adaptive teacher with the lowest expected cost, when ties are broken uniformly at random.
 
-The search runs in floating point (`states/expected.py`). Its answer is then confirmed in fractions, on a smaller problem
-that has only the actions within a tolerance of the best. Each state there may also give up, for a price below that of
-every action left out, and a tip ends the game for its bound. No teacher does better than the optimum of that problem.
-So if its optimal policy never gives up and meets no tip, that is a real teacher, and optimal. Otherwise the search goes
-on from where it did, with a wider tolerance.
+The search runs in floating point (`states/expected.py`). Its answer is then confirmed in fractions, on a smaller
+problem that has only the actions within a tolerance of the best. Each state there may also give up, for a price no
+higher than that of any action left out, and a tip ends the game for its bound. No teacher does better than the optimum
+of that problem. So if its optimal policy never gives up and meets no tip, that is a real teacher, and optimal.
+Otherwise the search goes on from where it did, with a wider tolerance.
 """
 
 import math
@@ -169,7 +169,7 @@ def forgetful(game: Game, budget: Budget) -> Callable[[Name], bool]:
 
 
 def lower_values(game: Game, starts: Sequence[Name], budget: Budget) -> dict[tuple[Name, int], Fraction | None]:
-    """Values that no example beats, and that are exact at the starts. None is infinite, and an absent state counts 1."""
+    """Values that no example beats, exact at the starts. None is infinite, and an absent state counts 1."""
     search, slices = ExpectedSearch(game, starts, budget, plain=True), 1
     while not (search.settle(slices) and search.confirm()):
         slices *= 2

@@ -4,27 +4,33 @@ For each round there is a variable for each example (it is shown), and two for a
 and the learner may hold it. A clause for a move from `h` to `g` says that if the learner may hold `h`, and then `g` is
 in the version space and nothing that `h` prefers to it, the learner may hold `g`. At the end it holds only the target.
 
-All moves would be too many, so the model gains those by which the learner escapes a proposed sequence. Every clause is
-true of the game. So if the model has no solution, no sequence is that short.
+A solver would refute each order of a set of examples anew. So the model also says what holds in any order: no more
+examples are shown than there are rounds, and one of them rules out whatever the learner may ever hold. The second is
+said only of a hypothesis that is its own favourite while it fits, as the learner could leave any other.
+
+In a large class all moves would be too many, so the model gains those by which the learner escapes a proposed sequence.
+Every clause is true of the game. So if the model has no solution, no sequence is that short.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 from ortools.sat.python import cp_model
+from pysat.card import CardEnc, EncType
 
 from optteach.cover.cp_sat import satisfy
 from optteach.game.kernels import Answer
 from optteach.model.bits import members
-from optteach.model.budget import Budget
+from optteach.model.budget import Budget, paced
 from optteach.model.errors import InputError
 from optteach.model.game import Game
 from optteach.model.names import Name
 
 MAX_HYPOTHESES = 10_000
+ALL_MOVES_UP_TO = 64
 ESCAPES = 30
 """How many of the learner's ways to escape a sequence are added at a time."""
 PLAIN = {"cp_model_presolve": False, "linearization_level": 0, "symmetry_level": 0, "cp_model_probing_level": 0}
@@ -50,10 +56,14 @@ class Horizon:
         self.ranks = cache(lambda h: game.learner.ranks(game.cls, h))
         self.moves: dict[tuple[int, int], list[int]] = {}
         """The moves met so far, each with the hypotheses that must be gone for it."""
+        if cls.size <= ALL_MOVES_UP_TO:
+            target, others = cls.index(game.target), np.flatnonzero(~self.ends).tolist()
+            possible = ((h, g) for h in others for g in others if self.ranks(h)[g] <= self.ranks(h)[target])
+            self.moves = {move: self._better(*move) for move in paced(possible)}
 
-    def sequence_within(self, rounds: int, slices: float) -> Answer:
+    def sequence_within(self, rounds: int) -> Answer:
         """A sequence of this many examples that serves all the starts, or the proof that there is none."""
-        model, added = _Model(self.errors, self.starts, rounds), 0
+        model, added = _Model(self.errors, self.starts, rounds, self._stays), 0
         while True:
             for (h, g), better in list(self.moves.items())[added:]:
                 self.budget.check()
@@ -65,6 +75,9 @@ class Horizon:
             if not (escapes := self._escapes(sequence)):
                 return Answer(True, rounds, tuple(self.examples[x] for x in sequence))
             self.moves |= {move: self._better(*move) for move in dict.fromkeys(escapes) if move not in self.moves}
+
+    def _stays(self, h: int) -> bool:
+        return bool(self.ranks(h)[h] == self.ranks(h).min())
 
     def _escapes(self, sequence: Sequence[int]) -> list[tuple[int, int]]:
         """The moves of some paths that avoid the target. Staying, and then coming from few errors, is preferred."""
@@ -96,12 +109,20 @@ class Horizon:
 class _Model:
     """A literal is a variable's index, and `~v` is the negation of `v`, as in CP-SAT's own format."""
 
-    def __init__(self, errors: NDArray[np.bool_], starts: Sequence[int], rounds: int) -> None:
-        self.model, self.errors = cp_model.CpModel(), errors
+    def __init__(
+        self, errors: NDArray[np.bool_], starts: Sequence[int], rounds: int, stays: Callable[[int], bool]
+    ) -> None:
+        self.model, self.errors, self.stays = cp_model.CpModel(), errors, stays
         self.shows = [self._variables(errors.shape[1]) for _ in range(rounds)]
         self.alive, self.held = cache(self._alive), cache(self._held)
         for show in self.shows:
             self.model.proto.constraints.add().exactly_one.literals.extend(show)
+        self.ever = self._variables(errors.shape[1])
+        for x, ever in enumerate(self.ever):
+            self._clause(~ever, *(show[x] for show in self.shows))
+            for show in self.shows:
+                self._clause(~show[x], ever)
+        self._at_most(self.ever, rounds)
         for h in starts:
             self._clause(self.held(h)[0])
 
@@ -122,7 +143,20 @@ class _Model:
     def _held(self, h: int) -> list[int]:
         held = self._variables(len(self.shows) + 1)
         self._clause(~held[-1])
+        if self.stays(h):
+            for now in held:
+                self._clause(~now, *(self.ever[x] for x in np.flatnonzero(self.errors[h]).tolist()))
         return held
+
+    def _at_most(self, variables: Sequence[int], most: int) -> None:
+        """As a totalizer, whose partial sums the solver can learn about. PySAT numbers its variables from 1."""
+        known = len(self.model.proto.variables)
+        counter = CardEnc.atmost(
+            [v + 1 for v in variables], min(most, len(variables)), known, encoding=EncType.mtotalizer
+        )
+        self._variables(max(0, counter.nv - known))
+        for clause in counter.clauses:
+            self._clause(*(v - 1 if v > 0 else v for v in clause))
 
     def _variables(self, count: int) -> list[int]:
         return [self.model.new_bool_var("").index for _ in range(count)]

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from optteach.game.moves import moves_of
-from optteach.game.recursion import DeepStack
+from optteach.game.recursion import with_stack
 from optteach.jit import inner, integer
 from optteach.jit.masks import Mask, from_array, get, mask_dtype, put, to_array
 from optteach.jit.moves import NOT_READY, Moves, call
@@ -93,7 +93,6 @@ class Driver(ABC):
     def __init__(self, game: Game, budget: Budget, memory: int) -> None:
         self.game, self.budget, self.memory = game, budget, memory
         self.moves = moves_of(game, budget)
-        self.stack = DeepStack(frame=512 + 320 * self.moves.words)
         self.spent = 0.0
         """The slices of work so far."""
 
@@ -104,11 +103,12 @@ class Driver(ABC):
     def run(self, kernel: Callable[..., tuple[int, int]], *arguments: Any, slices: float, depth: int = 0) -> Any:
         """The outcome and the number that a kernel returns, or None if the slices were too few."""
         control, unit = self.tables.control[0], SLICE / self.moves.words
+        stack = depth * (512 + 320 * self.moves.words)  # more than any kernel takes for a level of its recursion
         while slices > 0:
             given = control["work"] = int(unit * min(slices, LONGEST_RUN))
             while True:
                 self.budget.check()
-                outcome, number = self.stack.call(depth, kernel, self.tables, *arguments)
+                outcome, number = with_stack(stack, kernel, self.tables, *arguments)
                 if outcome != SUSPENDED or control["why"] == PAUSE:
                     break
                 self._serve(control)

@@ -107,11 +107,9 @@ class _Finder:
         return not unanswered
 
     def _replies(self, h: int) -> list[tuple[int, int, int]]:
-        """Each unaccepted favourite from an empty history, its errors, and after which examples: `h`, then the smallest first."""
+        """Each unaccepted favourite from an empty history, its errors, and after which examples; `h` first."""
         found = self.moves.ask(h, 0, self.game.allowed) if self.game.allowed else 0
         masks = from_array(self.moves.masks[2 : 2 + 2 * found])
         replies = zip(self.moves.keys[:found].tolist(), masks[::2], masks[1::2], strict=True)
-        return sorted(
-            (reply for reply in replies if reply[0] not in self.accepted),
-            key=lambda reply: (reply[0] != h, reply[1].bit_count()),
-        )
+        unaccepted = (reply for reply in replies if reply[0] not in self.accepted)
+        return sorted(unaccepted, key=lambda reply: (reply[0] != h, reply[1].bit_count()))

@@ -1,4 +1,4 @@
-"""The adaptive game of a stable learner, compiled: can the teacher win within so many rounds, whatever the adversary does?
+"""The adaptive game of a stable learner, compiled: can the teacher be sure to win within so many rounds?
 
 **Facts.** Every answer comes with its reason: the shown examples that it `needs`, because they rule out hypotheses that
 the learner would like better, and those that it `avoids`, because they would rule out a hypothesis that it relies on.

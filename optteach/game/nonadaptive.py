@@ -180,11 +180,15 @@ class ModelBracket(SequenceBracket):
     def ask(self, rounds: int, slices: float) -> Answer | None:
         if rounds > self.search.game.allowed.bit_count():  # no horizon shows that a game cannot be won
             return super().ask(rounds, slices)
-        return self._horizon.sequence_within(rounds, slices)
+        self.search.spent += slices  # the model cannot be paused, so each horizon is one turn
+        return self._horizon.sequence_within(rounds)
+
+    def improve(self, slices: float) -> None:
+        if not self.closed:
+            self.offer(self.replay(self._beam.shorter_than(self.upper, min(4 * slices, 256))))
 
     def take_shortcuts(self, slices: float) -> None:
-        if examples := self._beam.shorter_than(self.upper, slices / 4):
-            self.offer(self.replay(examples))
+        """None, as they come from the search's own bounds."""
 
     @cached_property
     def _horizon(self) -> "Horizon":

@@ -17,7 +17,7 @@ from optteach.model.policy import Node, Plan, Policy
 from optteach.model.result import AdaptiveResult
 
 Propose: TypeAlias = Callable[[Name, int, int], Answer | None]
-"""Given a hypothesis, the examples shown and the rounds left, it gives the next example and the rounds that it needs."""
+"""From a hypothesis, the examples shown and the rounds left, it gives the next example and the rounds needed."""
 
 
 class Planner:

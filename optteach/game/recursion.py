@@ -2,8 +2,7 @@
 
 import threading
 from collections.abc import Callable, Generator
-from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from concurrent.futures import Future
 from typing import Any, TypeAlias, TypeVar
 
 from optteach.model.budget import Stopped
@@ -14,8 +13,10 @@ Recursive: TypeAlias = Generator[Any, T, T]
 
 BORROWED_STACK = 32 << 10
 """The bytes that a kernel may take of its caller's stack. Python itself needs more than this to be left."""
-OWN_STACK = 192 << 20
-"""Only the part that is used takes memory. Windows allows a thread less than 256 MB."""
+SPARE_STACK = 16 << 20
+"""For the compiler, which may run first. Only the part that is used takes memory."""
+MAX_STACK = 200 << 20
+"""Windows allows a thread less than 256 MB."""
 
 _stack_size = threading.Lock()
 
@@ -34,27 +35,24 @@ def unrolled(call: Recursive[T]) -> T:
     return result  # type: ignore[no-any-return]
 
 
-class DeepStack:
-    """Calls a kernel that recurses, with at most `frame` bytes a level, on a stack that is sure to hold it."""
+def with_stack(needed: int, kernel: Callable[..., T], *arguments: Any) -> T:
+    """Call a kernel that may take this many bytes of stack, in a thread of its own unless they are few."""
+    if needed <= BORROWED_STACK:
+        return kernel(*arguments)
+    if needed > MAX_STACK:
+        raise Stopped("depth limit")
+    outcome: Future[T] = Future()
 
-    def __init__(self, frame: int) -> None:
-        self.frame = frame
+    def work() -> None:
+        try:
+            outcome.set_result(kernel(*arguments))
+        except BaseException as error:
+            outcome.set_exception(error)
 
-    def call(self, depth: int, kernel: Callable[..., T], *arguments: Any) -> T:
-        if depth * self.frame <= BORROWED_STACK:
-            return kernel(*arguments)
-        if depth * self.frame > OWN_STACK // 2:
-            raise Stopped("depth limit")
-        return self._thread.submit(kernel, *arguments).result()
-
-    @cached_property
-    def _thread(self) -> ThreadPoolExecutor:
-        """It ends when this object is collected."""
-        pool = ThreadPoolExecutor(1)
-        with _stack_size:
-            before = threading.stack_size(OWN_STACK)
-            try:
-                pool.submit(int)  # starts the thread
-            finally:
-                threading.stack_size(before)
-        return pool
+    with _stack_size:
+        before = threading.stack_size(SPARE_STACK + (needed >> 20 << 20))
+        try:
+            threading.Thread(target=work, daemon=True).start()
+        finally:
+            threading.stack_size(before)
+    return outcome.result()

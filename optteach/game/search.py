@@ -98,7 +98,8 @@ class Search:
 
     def _turns(self, rounds: int, adaptive: bool) -> list[tuple[Any, float]]:
         """The solvers that have joined, each with its share of the work. The last to succeed goes first."""
-        game, shares = self.game, {}
+        game = self.game
+        shares: dict[Any, float] = {}
         if self.facts and self.facts not in self._full and rounds <= self.examples:
             shares[self.facts] = 1.0
         if rounds <= MOST_ROUNDS and self.spent >= max(0.5, self._sweep_slices / 6):

@@ -39,11 +39,14 @@ class Learner(ABC):
 
     Examples
     --------
-    >>> class Lowest(Learner):
+    >>> import optteach as ot
+    >>> class Lowest(ot.Learner):
     ...     stable = True
     ...
     ...     def favourites(self, game, current, shown):
     ...         return [min(h for h in game.cls.hypotheses if not game.errors(h) & shown)]
+    >>> ot.adaptive_policy(["00", "10", "01"], target=0, start=1, preference=Lowest()).value
+    1
     """
 
     name = "local"
@@ -64,11 +67,15 @@ class Learner(ABC):
     def __init_subclass__(cls) -> None:
         """A user's own rule inherits no promise, and can make only the one that its answers are checked against."""
         cls.built_in = cls.__module__.startswith("optteach.")
-        if not cls.built_in:
-            cls.is_global = cls.sticky = cls.counts_changes = False
-            if "favourites" in vars(cls):
-                cls.stable, cls.reads_shown, cls.ranked = vars(cls).get("stable", False), True, False
-                cls.compiled = vars(cls).get("compiled", Learner.compiled)  # type: ignore[method-assign]
+        if cls.built_in:
+            return
+        cls.is_global = cls.sticky = cls.counts_changes = False
+        author = next(base for base in cls.__mro__ if "favourites" in vars(base))
+        if not author.__module__.startswith("optteach."):
+            cls.reads_shown, cls.ranked = True, False
+            heirs = [vars(base) for base in cls.__mro__[: cls.__mro__.index(author) + 1]]
+            for name in ("stable", "compiled"):
+                setattr(cls, name, next((own[name] for own in heirs if name in own), vars(Learner)[name]))
 
     def __repr__(self) -> str:
         return f"<{self.name} learner>"

@@ -48,7 +48,8 @@ class Instance(Displayed):
 
     Examples
     --------
-    >>> Instance(["00", "10", "11"], "hamming", start=2, target=0).favourites(2, shown=[1])
+    >>> import optteach as ot
+    >>> ot.Instance(["00", "10", "11"], "hamming", start=2, target=0).favourites(2, shown=[1])
     [1]
     """
 

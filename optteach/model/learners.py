@@ -139,23 +139,25 @@ def as_learner(cls: HypothesisSpace, preference: "Preference | None") -> Learner
 
 def _from_function(cls: HypothesisClass, sigma: Callable[..., Any]) -> Learner:
     """A function of `(current, candidate)`, of these and the version space, or of `current` alone for a whole row."""
+    if _takes(sigma, 1):
+        return Local(sigma)
     if _takes(sigma, 2):
         return Local(partial(_row_of, cls, sigma))
     if _takes(sigma, 3):
         return SeesVersionSpace(sigma)
-    if _takes(sigma, 1):
-        return Local(sigma)
     raise InputError("a preference takes (current, candidate), (current, candidate, version_space) or (current)")
 
 
 def _takes(function: Callable[..., Any], arguments: int) -> bool:
     try:
-        inspect.signature(function).bind(*range(arguments))
+        signature = inspect.signature(function)
+        signature.bind(*range(arguments))
     except TypeError:
         return False
     except ValueError:  # some functions written in C have no signature
         return arguments == 2
-    return True
+    # A wrapper that passes on `*args` says nothing of what it wraps, so it gets the usual two.
+    return arguments == 2 or all(p.kind is not p.VAR_POSITIONAL for p in signature.parameters.values())
 
 
 def _row_of(cls: HypothesisClass, sigma: Callable[[Any, Any], Any], current: Name) -> list[Any]:

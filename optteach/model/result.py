@@ -33,16 +33,34 @@ def by_text(values: Mapping[Name, Any]) -> dict[Name, Any]:
 
 @dataclass(frozen=True, kw_only=True)
 class Result(Displayed):
-    """An optimised quantity. `lower=None` says that it was proved infeasible, `upper=None` that no witness is known."""
+    """An optimised quantity, as every solver returns it.
+
+    Attributes
+    ----------
+    status : "optimal", "bounded" or "infeasible"
+    value : int, Fraction or None
+        The optimum, if it was proved.
+    lower, upper : int, Fraction or None
+        `lower` is None if the problem was proved infeasible, and `upper` if no witness is known.
+    stopped : str or None
+        Why the work ended early.
+    instance : Instance
+        The problem that this answers.
+
+    Examples
+    --------
+    >>> import optteach as ot
+    >>> result = ot.nonadaptive_sequence(ot.load("two-rec:8"), time_limit=0)
+    >>> result.status, result.value, result.lower, result.upper, result.stopped
+    ('bounded', None, 1, 64, 'time limit')
+    """
 
     status: Status = field(init=False)
     value: Number | None = field(init=False)
     lower: Number | None
     upper: Number | None
     stopped: str | None = None
-    """Why the work ended early."""
     instance: Instance = field(repr=False, compare=False)
-    """The problem that this answers."""
 
     def __post_init__(self) -> None:
         lower, upper = self.lower, self.upper
@@ -132,7 +150,11 @@ class SequenceResult(Result):
 
 @dataclass(frozen=True, kw_only=True)
 class Gap(Dimension):
-    """What adaptivity saves, with both teachers. With no target given, they are those of the widest pair."""
+    """What adaptivity saves, with both teachers.
+
+    With a target it is the difference of their worst cases over all the starts. With none it is the widest difference
+    for one target and start, and the teachers are those of that pair.
+    """
 
     measure: str = "gap"
     adaptive: AdaptiveResult

@@ -60,7 +60,9 @@ def shop(hours: int) -> ot.Instance:
         return (current[0] != candidate[0]) + (current[1] != candidate[1])
 
     spans = [(opens, closes) for opens in range(hours) for closes in range(opens + 1, hours + 1)]
-    cls = ot.HypothesisClass.from_function([*spans, "closed"], range(hours), lambda h, x: h != "closed" and h[0] <= x < h[1])
+    cls = ot.HypothesisClass.from_function(
+        [*spans, "closed"], range(hours), lambda h, x: h != "closed" and h[0] <= x < h[1]
+    )
     return ot.Instance(cls, sigma, (0, hours), "closed")
 
 

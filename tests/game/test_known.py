@@ -20,7 +20,19 @@ def test_the_gap_on_two_rec(rows, cols):
     assert both.non_adaptive.value == rows * (cols - 2)
 
 
-@pytest.mark.parametrize(("rows", "cols", "cost"), [(1, 6, "7/3"), (2, 4, "3"), (3, 3, "2"), (1, 10, "58/21")])
+@pytest.mark.parametrize(
+    ("rows", "cols", "cost"),
+    [
+        (1, 6, "7/3"),
+        (2, 4, "3"),
+        (3, 3, "2"),
+        (1, 10, "58/21"),
+        (4, 4, "10/3"),
+        (5, 5, "7/2"),
+        (6, 6, "59/15"),
+        (8, 8, "458/105"),
+    ],
+)
 def test_the_expected_cost_on_two_rec(rows, cols, cost):
     assert ot.adaptive_policy(two_rec(rows, cols), objective="expected").value == Fraction(cost)
 
@@ -71,3 +83,20 @@ def test_repeating_an_example_helps():
     result = ot.adaptive_policy(instance, objective="expected")
     assert result.value == 6 == brute.expected_of(brute.plain(rows, sigma, 0), result.policy, 2)
     assert ot.adaptive_policy(instance).value == 12
+
+
+@pytest.mark.parametrize(("side", "adaptive", "fixed"), [(4, 3, 4), (5, 6, 8), (6, 9, 12), (7, 11, 16)])
+def test_lattice(side, adaptive, fixed):
+    both = ot.gap(ot.load(f"lattice:{side}"))
+    assert (both.adaptive.value, both.non_adaptive.value) == (adaptive, fixed)
+
+
+def test_the_constraint_model_agrees_on_lattice():
+    assert ot.nonadaptive_sequence(ot.load("lattice:5"), engine="cp-sat").value == 8
+
+
+@pytest.mark.parametrize("step", [0, 1], ids=["the learner stays", "the learner walks"])
+def test_thirty_singletons_with_the_target_last(step):
+    sigma = [[(g - h - step) % 30 for g in range(30)] + [30] for h in range(31)]
+    both = ot.gap([[int(x == h) for x in range(30)] for h in range(31)], 30, start=0, preference=sigma)
+    assert (both.adaptive.value, both.non_adaptive.value) == (30, 30)

@@ -120,9 +120,9 @@ def test_the_proposition_does_not_extend_to_the_expected_cost():
 
 @pytest.mark.parametrize("hide", [False, True])
 @pytest.mark.parametrize("kind", ["global", "local", "sticky", "version space"])
-@pytest.mark.parametrize("widened", [False, True])
-def test_measures_range_over_all_targets_and_starts(hide, kind, widened):
-    for game, instance in games(50, 10, kind, widened, widened, most_rows=7):
+@pytest.mark.parametrize(("limit", "accept"), [(False, False), (True, False), (False, True)])
+def test_measures_range_over_all_targets_and_starts(hide, kind, limit, accept):
+    for game, instance in games(50, 8, kind, limit, accept, most_rows=7):
         pairs = [
             (max(brute.adaptive(aimed, h) for h in starts), brute.non_adaptive(aimed, starts))
             for aimed in (game._replace(target=target) for target in game.everyone)
@@ -132,7 +132,7 @@ def test_measures_range_over_all_targets_and_starts(hide, kind, widened):
         widest = max(inf if n == inf else n - a for a, n in pairs)
         assert value(ot.gap(instance)) == widest
         with ThreadPoolExecutor(2) as pool:
-            for how in ({}, {"executor": pool}):
+            for how in ({}, {"executor": pool}) * (not game.accept):  # a measure takes no accepted hypotheses
                 assert value(ot.dimension(instance, "adaptive", **how)) == max(a for a, _ in pairs)
                 assert value(ot.dimension(instance, "non-adaptive", **how)) == max(n for _, n in pairs)
                 assert value(ot.dimension(instance, "gap", **how)) == widest

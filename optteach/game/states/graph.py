@@ -35,7 +35,11 @@ class StateGraph(Driver):
         own["chance"], own["forgets"] = chance, chance and learner.stable and not merges_all
         own["postpones"] = chance and not plain and not merges_all and is_sticky(game)
         own["common"] = moves.key(game.target) if merges_all else NO_KEY
-        differences, ends, ranks = np.zeros((0, len(cls.examples)), np.bool_), np.zeros(0, np.bool_), np.zeros((0, 0))
+        differences, ends, ranks = (
+            np.zeros((0, len(cls.examples)), np.bool_),
+            np.zeros(0, np.bool_),
+            np.zeros((0, 0), np.int64),
+        )
         if isinstance(cls, HypothesisClass) and not game.reads_shown and not own["postpones"]:
             differences, ends = cls.differences(game.target), game.accepted_flags
             order = np.lexsort((differences.sum(axis=1), ~ends))
@@ -46,7 +50,7 @@ class StateGraph(Driver):
                 ranks = rank_matrix(game, budget)[order][:, order]
         self.tables = Graph(
             control,
-            *(np.zeros(1024, records(moves.words)[name]) for name in NAMES),
+            **{name: np.zeros(1024, record) for name, record in records(moves.words).items()},
             slots=np.zeros(2048, np.int32),
             queue=np.zeros(1024, np.int32),
             accepted=np.sort(np.array(list(map(moves.key, sorted(game.accepted, key=str))), np.int64)),
@@ -80,8 +84,8 @@ class StateGraph(Driver):
     def mark_hopeless(self) -> None:
         """Give an infinite bound to the states from which no teacher finishes, even if it could from every tip.
 
-        A state has hope if some example leads only to states with hope. Under chance one of them will do, or an accepted
-        reply, as long as none is hopeless; so each state that loses hope may take others with it.
+        A state has hope if some example leads only to states with hope. Under chance one of them will do, or an
+        accepted reply, as long as none is hopeless; so each state that loses hope may take others with it.
         """
         states = self.tables.states[: self.tables.control["used"][0][STATES]]
         while True:

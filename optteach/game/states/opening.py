@@ -11,7 +11,7 @@ Histories share a state where the learner's declarations make them alike:
 For the expected cost, a sticky learner's examples are postponed. Before the example `x` that contradicts `h`, take the
 teacher's examples in any order. If none of those that are left contradicts a present favourite after `x`, they change
 no reply, and do no worse after `x`, when the learner stays put. So the teacher chooses `x` first, and then either shows
-it or *defers* it for one more example that contradicts such a favourite. A state with a deferred `x` counts it as shown.
+it or *defers* it for one more example that contradicts such a favourite. A deferred `x` counts as shown.
 """
 
 import math
