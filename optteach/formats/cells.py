@@ -32,7 +32,7 @@ _ERRORS += ("#calc!", "#field!", "#blocked!", "#connect!", "#busy!", "#unknown!"
 _MISSING = frozenset({"", "?", "na", "n/a", "nan", "null", "<na>", "./.", ".|.", *_ERRORS})
 # With a leading zero, as in 007, it is a code and not a number.
 _NUMBER = re.compile(r"[+-]?(?:(?:0|[1-9][0-9]{0,99})(?:[.,][0-9]{0,99})?|\.[0-9]{1,99})(?:[eE][+-]?[0-9]{1,3})?")
-_ASCII = {0xFF10 + digit: str(digit) for digit in range(10)} | {ord("−"): "-"}
+_ASCII = {0xFF10 + digit: str(digit) for digit in range(10)} | dict.fromkeys((ord("−"), 0xFF0D), "-")
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 _NUMBER_LINES = re.compile(rf"(?:(?!{_THOUSANDS.pattern}\n){_NUMBER.pattern}\n)++")
 
@@ -117,6 +117,23 @@ def meanings(cells: Collection[str]) -> dict[str, Any]:
         if cell.casefold() in spellings:
             first.setdefault(labels[cell], cell)
     return {cell: first.get(label, label) for cell, label in labels.items()}
+
+
+def spelt_alike(words: Iterable[str]) -> tuple[str, str] | None:
+    """A word, and an earlier one that differs only in case, spaces or a final stop. Codes such as `Aa` and `AA` pass."""
+    first: dict[str, str] = {}
+    for word in paced(words):
+        folded = " ".join(normalize("NFKC", word).casefold().rstrip(".").split())
+        if len(word) > 2 and first.setdefault(folded, word) != word:
+            return word, first[folded]
+    return None
+
+
+def same_name_twice(names: Collection[str]) -> tuple[str, str] | None:
+    """Among names that are meant to repeat, as those of groups are: two that are spelt alike or are one number."""
+    first: dict[Any, str] = {}
+    twice = ((name, first[key]) for name, key in meanings(names).items() if first.setdefault(key, name) != name)
+    return spelt_alike(names) or next(twice, None)
 
 
 def plain_number(value: Decimal) -> int | float | Decimal:

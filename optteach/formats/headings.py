@@ -16,6 +16,7 @@ from optteach.model.errors import InputError
 
 NAME_HEADINGS = frozenset({"name", "names", "hypothesis", "hypotheses", "concept"})
 LIKELY_NAME_HEADINGS = frozenset({"h", "id", "animal", "character", "item", "object", "person", "species", "taxon"})
+LIKELY_NAME_HEADINGS |= {"accession", "isolate", "organism", "specimen", "strain"}
 LABEL_HEADINGS = frozenset({"color", "colour", "shape", "size"})
 _COMMON_HEADINGS = (LIKELY_NAME_HEADINGS - {"h"}) | LABEL_HEADINGS | {"category", "class", "label", "type"}
 

@@ -11,6 +11,7 @@ from unicodedata import normalize
 import numpy as np
 
 from optteach.families.catalogue import family
+from optteach.formats.cells import spelt_alike
 from optteach.formats.favourites import Tabulated, tabulate
 from optteach.formats.text import check_file_cells
 from optteach.model.budget import paced
@@ -49,8 +50,8 @@ def to_dict(instance: Instance) -> dict[str, Any]:
         if table.has_unknown:
             data["missing"] = "unknown"
         if table.groups is not None:
-            group_names = dict(zip(distinct := dict.fromkeys(table.groups), tell_apart(texts(distinct)), strict=True))
-            data["groups"] = [group_names[table.groups[i]] for i in table.positions.tolist()]
+            group_names = _group_names(table.groups)
+            data["groups"] = {spelling[name]: group_names[table.groups[table.index(name)]] for name in table.names}
         if table.overlaps:
             data["format"] = WIDER_FORMAT
     learner = instance.preference
@@ -244,12 +245,30 @@ def _table(data: Mapping[str, Any], missing: Missing | None) -> HypothesisClass:
     for example, column in paced(zip(names, zip(*rows.values(), strict=True), strict=True)):
         if label := _written_twice({state for cell in set(column) for state in states_of(cell)}):
             raise InputError(f"example {example!r} has the label {label} both with quotes and without")
-    groups = data.get("groups")
-    if isinstance(groups, Mapping):
-        groups = {name: _name(group, '"groups"') for name, group in groups.items()}
-    elif groups is not None:
-        groups = [_name(group, '"groups"') for group in (groups if isinstance(groups, list) else [groups])]
-    return HypothesisClass(rows, examples=names, missing=missing, groups=groups)
+    return HypothesisClass(rows, examples=names, missing=missing, groups=_groups(data.get("groups"), rows))
+
+
+def _group_names(groups: Collection[Name]) -> dict[Name, Name]:
+    """A text for each group. If two would be refused as slips of one name, all are numbered."""
+    distinct = list(dict.fromkeys(groups))
+    names = texts(tell_apart(texts(distinct)))
+    if spelt_alike(names):
+        names = [f"{name} [{number}]" for number, name in enumerate(names, 1)]
+    return dict(zip(distinct, names, strict=True))
+
+
+def _groups(given: Any, names: Collection[str]) -> Any:
+    """A group for each hypothesis, by name or in order."""
+    if given is None:
+        return None
+    if not isinstance(given, list | Mapping):
+        raise InputError('"groups" is an object or a list with a group for each hypothesis')
+    groups = [_name(group, '"groups"') for group in (given.values() if isinstance(given, Mapping) else given)]
+    if pair := spelt_alike(dict.fromkeys(groups)):
+        raise InputError(f'"groups" has {pair[0]!r} beside {pair[1]!r}: spell them alike')
+    for name in given.keys() - names if isinstance(given, Mapping) else ():
+        raise unknown_name("hypothesis", name, names)
+    return dict(zip(given, groups, strict=True)) if isinstance(given, Mapping) else groups
 
 
 def _label(cell: Any, hypothesis: str, example: str, missing: Missing | None) -> Any:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from optteach.formats.cells import is_yes_or_no
+from optteach.formats.cells import is_yes_or_no, number, same_name_twice
 from optteach.formats.columns import Column, columns_of, select
 from optteach.formats.grid import Grid
 from optteach.formats.headings import find_header
@@ -31,6 +31,11 @@ def widened(grid: Grid, options: TableOptions) -> tuple[Grid, TableOptions]:
     for column in (rows, examples):
         if "" in column.counts:
             raise InputError(f"{column.place('')} has no name")
+        if pair := same_name_twice(column.counts):
+            raise InputError(f"{column.place(pair[0])} has {pair[0]!r} beside {pair[1]!r}: spell them alike")
+        odd = [name for name in column.counts if number(name) is None]
+        if len(odd) == 1 == column.counts[odd[0]] and len(column.counts) > 2:
+            raise InputError(f"{column.place(odd[0])} has {odd[0]!r}, the only text among its numbers: correct it")
     for column in () if valued else unused:
         if column.name not in waived and len(column.known) == 2 and all(map(_is_verdict, column.known)):
             raise InputError(

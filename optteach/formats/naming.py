@@ -1,10 +1,13 @@
 """Which column holds the names of the rows."""
 
-from optteach.formats.cells import number
+from collections.abc import Iterator
+
+from optteach.formats.cells import SIGNS, number
 from optteach.formats.columns import Column
 from optteach.formats.headings import LABEL_HEADINGS, LIKELY_NAME_HEADINGS, NAME_HEADINGS
 from optteach.formats.layout import MOST_ROWS, REMARK_HEADINGS, Layout
 from optteach.formats.rules import REFUSED, Fault, Rule, decide
+from optteach.model.budget import paced
 
 
 def _headed(table: Layout) -> Column | None:
@@ -13,39 +16,41 @@ def _headed(table: Layout) -> Column | None:
     return next((column for column in free if column.name.casefold() in NAME_HEADINGS), corner[0] if corner else None)
 
 
-def _outer_text(table: Layout) -> tuple[Column, list[Column]] | None:
-    """The first column if it is text, or the last if no other is; and the other columns of text."""
-    texts = [column for column in table.examples if column.is_text]
-    if not texts or len(table.examples) == 1 or not (texts[0] is table.examples[0] or texts == table.examples[-1:]):
-        return None
-    column = texts[0]
-    is_mark = "" in column.counts and len(column.counts) == 2
-    is_numbers = 2 * sum(number(cell) is not None for cell in column.counts) > len(column.counts)
-    is_other = column.name.casefold() in LABEL_HEADINGS | REMARK_HEADINGS or column.is_kept or column.has_sets
-    return None if is_mark or is_numbers or is_other or column.declared is not None else (column, texts[1:])
+def _outer_texts(table: Layout) -> Iterator[tuple[Column, list[Column]]]:
+    """The first column if it is text, then the last if it alone is or is headed so; each with the other texts."""
+    texts = [column for column in paced(table.examples) if column.is_text and not SIGNS.keys() >= set(column.known)]
+    for column in dict.fromkeys([table.examples[0], table.examples[-1]]) if len(table.examples) > 1 else ():
+        heading = column.name.casefold()
+        if column not in texts or not (
+            column is table.examples[0] or len(texts) == 1 or heading in LIKELY_NAME_HEADINGS
+        ):
+            continue
+        is_mark = "" in column.counts and len(column.counts) == 2
+        is_numbers = 2 * sum(number(cell) is not None for cell in paced(column.counts)) > len(column.counts)
+        is_labels = column.is_kept or column.has_sets or column.declared is not None or heading in LABEL_HEADINGS
+        if not (is_mark or is_numbers or is_labels or heading in REMARK_HEADINGS):
+            yield column, [other for other in texts if other is not column]
 
 
 def _hardly_repeats(table: Layout) -> Column | None:
-    if not (outer := _outer_text(table)):
-        return None
-    column, others = outer
-    distinct = len(column.counts)
-    if column.name.casefold() in LIKELY_NAME_HEADINGS and 2 * distinct > table.rows:
-        return column
-    stands_out = not others or (distinct >= 4 and not _shares_words(column, others))
-    return column if stands_out and distinct >= MOST_ROWS * table.rows else None
+    for column, others in _outer_texts(table):
+        distinct = len(column.counts)
+        is_headed_so = column.name.casefold() in LIKELY_NAME_HEADINGS and 2 * distinct > table.rows
+        stands_out = not others or (distinct >= 4 and not _shares_words(column, others))
+        if is_headed_so or (stands_out and distinct >= MOST_ROWS * table.rows):
+            return column
+    return None
 
 
 def _repeats_a_little(table: Layout) -> Fault | None:
-    if not (outer := _outer_text(table)):
-        return None
-    column, others = outer
-    distinct = len(column.counts)
-    is_headed_so = column.name.casefold() in LIKELY_NAME_HEADINGS and column is table.examples[0]
-    is_varied = not others and distinct > 2 and 2 * distinct > table.rows
-    never_repeats = distinct == table.rows and distinct > (2 if _shares_words(column, others) else 1)
-    doubt = is_headed_so or is_varied or never_repeats
-    return table.fault(column, "could hold names, groups or labels") if doubt else None
+    for column, others in _outer_texts(table):
+        distinct = len(column.counts)
+        is_headed_so = column.name.casefold() in LIKELY_NAME_HEADINGS and column is table.examples[0]
+        is_varied = not others and distinct > 2 and 2 * distinct > table.rows
+        never_repeats = distinct == table.rows and distinct > (2 if _shares_words(column, others) else 1)
+        if is_headed_so or is_varied or never_repeats:
+            return table.fault(column, "could hold names, groups or labels")
+    return None
 
 
 def _shares_words(column: Column, others: list[Column]) -> bool:

@@ -4,9 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any
-from unicodedata import normalize
 
-from optteach.formats.cells import LETTER_PAIRS, SIGNS, WORDS, is_yes_or_no, number
+from optteach.formats.cells import LETTER_PAIRS, SIGNS, WORDS, is_yes_or_no, number, same_name_twice, spelt_alike
 from optteach.formats.columns import Column
 from optteach.formats.layout import MOST_ROWS, REMARK_HEADINGS, Layout
 from optteach.formats.rules import REFUSED, Fault, Rule
@@ -195,7 +194,8 @@ def _looks_like(column: Column, table: Layout) -> str | None:
 def _slip(table: Layout) -> Fault | None:
     def stray(column: Column) -> Fault | None:
         word = None if column.has_sets else _stray(column, max(1, len(column.cells) / 50))
-        if word and len(column.cells) >= STRAY_ROWS and (len(word) > 1 or column.is_numeric):
+        is_odd = word and (len(column.cells) >= STRAY_ROWS or number(word.removesuffix("-")) is not None)  # 1- is -1
+        if word and is_odd and (len(word) > 1 or column.is_numeric):
             return table.fault(column, f"has {word!r}, the only text in its column", word)
         dates = [cell for cell in column.words if DATE.fullmatch(cell)]
         if dates and len(dates) < len(column.known):
@@ -203,25 +203,16 @@ def _slip(table: Layout) -> Fault | None:
         return None
 
     def two_spellings(column: Column) -> Fault | None:
-        """Short codes such as `Aa` and `AA` pass."""
-        first: dict[str, str] = {}
-        for cell, label in () if column.all_numbers else column.meanings.items():
-            if isinstance(label, str) and len(label) > 2:
-                other = first.setdefault(" ".join(normalize("NFKC", label).casefold().rstrip(".").split()), label)
-                if other != label:
-                    return table.fault(column, f"has {cell!r} beside {other!r}", cell)
-        return None
-
-    def two_names(group: Column) -> Fault | None:
-        first: dict[Any, str] = {}
-        twice = [
-            (cell, other) for cell, label in group.meanings.items() if (other := first.setdefault(label, cell)) != cell
-        ]
-        return table.fault(group, "has {!r} beside {!r}".format(*twice[0]), twice[0][0]) if twice else None
+        if column is table.group:
+            pair = same_name_twice(column.known)
+        else:
+            words = {} if column.all_numbers else {w: cell for cell, w in column.meanings.items() if isinstance(w, str)}
+            pair = (alike := spelt_alike(words)) and (words[alike[0]], alike[1])
+        return pair and table.fault(column, f"has {pair[0]!r} beside {pair[1]!r}", pair[0])
 
     columns = [column for column in table.guessed if not column.is_cut]
     groups = [table.group] if table.group and table.group.declared is None and not table.group.is_kept else []
-    return _first(columns, stray) or _first([*columns, *groups], two_spellings) or _first(groups, two_names)
+    return _first(columns, stray) or _first([*columns, *groups], two_spellings)
 
 
 def _missing(table: Layout) -> Fault | None:

@@ -429,6 +429,17 @@ def test_a_line_for_each_cell(read):
     assert read(LONG, long="1,2,3", header=True, ignore="ring").examples == ("cap",)
 
 
+@pytest.mark.parametrize(("line", "message"), [("1.0,1", "beside"), ("[-],[-]", "the only text"), (",1", "no name")])
+def test_a_slip_in_a_long_table_makes_no_new_row(read, line, message):
+    with pytest.raises(ot.InputError, match=f"line 5, column 1 .*{message}"):
+        read(f"test,mutant\n1,1\n2,2\n3,1\n{line}\n", long="test,mutant")
+
+
+def test_names_come_last_beside_signs_and_words(read):
+    assert read("a,b,bug\n+,-,alpha\n-,-,beta\n+,+,gamma\n").names == ("alpha", "beta", "gamma")
+    assert read("cap,ring,specimen\nred,1,p\nred,0,q\ntan,0,r\n").names == ("p", "q", "r")
+
+
 def test_lines_that_disagree_and_a_value_that_is_left_out(read):
     twice = LONG + "r,cap,grey,B\n"
     with pytest.raises(ot.InputError, match=r"line 7 gives 'r' 'grey' on 'cap'.*--either"):
