@@ -166,5 +166,6 @@ class Game:
 
     def _errors(self, hypothesis: Name) -> int:
         if isinstance(self.cls, HypothesisClass):
-            return to_mask(self.error_table[self.cls.index(hypothesis)])
+            table, position = self.error_table, self.cls.index(hypothesis)
+            return table.item(position) if table.shape[1] == 1 else to_mask(table[position])
         return self.cls.disagreement(hypothesis, self.target)

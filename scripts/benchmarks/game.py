@@ -32,8 +32,8 @@ def run(data: Path | None, quick: bool) -> Iterator[str]:
         ["Class", "Hypotheses", "Adaptive", "Non-adaptive", "Command", "Peak memory", "Call"], _gaps(sizes)
     )
     yield (
-        f"Each row below has {PAIRS} random pairs of a start and a target, with seed 0 and {LIMIT} s for each. On 2-Rec "
-        "the start has two rectangles and the target one."
+        f"Each row below has {PAIRS} random pairs of a start and a target, with seed 0 and {LIMIT} s for each. "
+        "On 2-Rec the start has two rectangles and the target one."
     )
     grids = [4] if quick else [5, 6, 8]
     yield from table(["Class", "Teacher", "Proved", "Median", "Slowest proved", "Left as bounds"], _counts(grids))
@@ -89,14 +89,14 @@ def _against_the_table(games: dict[str, ot.Instance]) -> Iterator[str]:
             yield [name, size, theirs, duration(our_time), duration(their_time), f"{their_time / our_time:,.1f}×"]
 
     yield (
-        "`ot.adaptive_policy`, which also builds the policy, runs beside a numba table over (examples shown, hypothesis). "
-        "In a deep game the target is all zeros, each other row has one to three ones, σ is random, and most hypotheses "
-        "like the target last."
+        "`ot.adaptive_policy`, which also builds the policy, runs beside a numba table over (examples shown, "
+        "hypothesis). In a deep game the target is all zeros, each other row has one to three ones, σ is random, and "
+        "most hypotheses like the target last."
     )
     yield from table(["Game", "Size", "Rounds", "optteach", "Table", "Ratio"], rows())
     yield (
-        f"Where the table takes over 0.1 s, optteach is **{geometric_mean(ratios):,.0f}×** as fast in geometric mean, and "
-        f"{min(ratios):,.1f}× at the least."
+        f"Where the table takes over 0.1 s, optteach is **{geometric_mean(ratios):,.0f}×** as fast in geometric "
+        f"mean, and {min(ratios):,.1f}× at the least."
     )
     yield ""
 
@@ -124,7 +124,7 @@ def _against_sat(quick: bool) -> Iterator[str]:
             )
             yield [name, ours.value, duration(our_time), *times]
 
-    yield f"`ot.nonadaptive_sequence` runs beside its own second opinion and a plain CaDiCaL model, which have {SAT_LIMIT} s."
+    yield f"`ot.nonadaptive_sequence` runs beside its second opinion and a plain CaDiCaL model, with {SAT_LIMIT} s."
     yield from table(["Game", "Rounds", "optteach", "`--engine cp-sat`", "Plain SAT"], rows())
 
 

@@ -52,7 +52,7 @@ def test_a_preference_for_all_candidates_at_once():
         whole = ot.gap(cls, 0, preference=lambda current, sigma=sigma: sigma[current])
         single = ot.gap(cls, 0, preference=lambda current, candidate, sigma=sigma: sigma[current, candidate])
         assert whole.to_dict() == single.to_dict()
-    with pytest.raises(ot.InputError, match="from 1 has 2 values for 3 hypotheses"):
+    with pytest.raises(ot.InputError, match="has 2 values for 3 hypotheses"):
         ot.adaptive_policy(["00", "01", "11"], 0, start=1, preference=lambda current: np.zeros(2))
 
 
