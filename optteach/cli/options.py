@@ -63,7 +63,7 @@ time_limit_option = click.option(
     "budget",
     type=float,
     metavar="SECONDS",
-    callback=lambda context, _option, seconds: context.with_resource(on_budget(Budget(seconds))),
+    callback=lambda context, _option, seconds: _start_budget(context, seconds),
     help="Stop then, and give the bounds so far.",
 )
 workers_option = click.option(
@@ -74,7 +74,6 @@ one_core_option = click.option(
 )
 full_option = click.option("--full", is_flag=True, help="Print long lists and trees in full.")
 scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Run the tasks on this Dask cluster.")
-certificate_option = click.option("--certificate", type=OutputFile(), help="Write a proof that `verify` checks.")
 plot_option = click.option(
     "--plot", type=OutputFile(".png", ".svg", ".pdf"), help="Draw the result as .png, .svg or .pdf."
 )
@@ -105,6 +104,24 @@ _TABLE_OPTIONS = {
     ),
     "either": click.option("--either", is_flag=True, help="Cells such as red/brown, {01} and 4-6 hold several states."),
 }
+
+
+def certificate_option(command: Callable[..., T]) -> Callable[..., T]:
+    """Add `--certificate`, and `--bound`, which `extras.write_certificate` reads from the context."""
+    click.option(
+        "--bound",
+        type=click.Choice(["upper", "lower"]),
+        expose_value=False,
+        callback=lambda context, _option, bound: context.meta.update(bound=bound),
+        help="Certify this bound alone, also after a stop. The proof has a time limit of its own.",
+    )(command)
+    return click.option("--certificate", type=OutputFile(), help="Write a proof that `verify` checks.")(command)
+
+
+def _start_budget(context: click.Context, seconds: float | None) -> Budget:
+    """The command's budget. It is the running one from here on, so that it covers the reading too."""
+    context.meta["seconds"] = seconds
+    return context.with_resource(on_budget(Budget(seconds)))
 
 
 def table_options(command: Callable[..., T]) -> Callable[..., T]:
@@ -183,6 +200,8 @@ def with_target(instance: "Instance") -> "Instance":
 def _protect(*inputs: str | None) -> None:
     """Refuse to write over an input file, or to write two outputs to one."""
     context = click.get_current_context()
+    if context.meta.get("bound") and not context.params.get("certificate"):
+        raise InputError("--bound needs --certificate")
     taken = {os.path.realpath(path): "the input" for path in inputs if path}
     for parameter in context.command.params:
         if isinstance(parameter.type, OutputFile) and (path := context.params.get(parameter.name or "")):

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice, pairwise
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from optteach.formats.cells import is_value
@@ -85,7 +86,8 @@ def find_table(rows: Sequence[Row], header: bool | None = None) -> Grid:
         table[0] = Row(table[0].line, ["", *table[0].cells])
     _check_footer(table, rows)
     length = _width(table, length)
-    columns = dict(enumerate(paced(zip(*(row.cells for row in table), strict=False)), 1))
+    cells = [row.cells for row in table]
+    columns = {j + 1: tuple(map(itemgetter(j), cells)) for j in paced(range(length))}
     used = [j for j, column in columns.items() if any(column)]
     # A blank column between others is a mark that no row has.
     numbers = range(used[0], used[-1] + 1)

@@ -37,7 +37,7 @@ def read_table(grid: Grid, options: TableOptions) -> HypothesisClass:
     table = _layout(grid, header, options, columns, ignored)
     decide(refusals.RULES, table)
     _check_threshold(table)
-    names = table.names.cells if table.names else [str(i + 1) for i in range(len(columns[0].cells))]
+    names = table.names.cells if table.names else list(map(str, range(1, len(columns[0].cells) + 1)))
     examples, groups = [column.name for column in table.examples], table.group.cells if table.group else None
     cls = HypothesisClass(_matrix(table.examples), names, examples, missing="unknown", groups=groups)
     cls.reading = _reading(table, ignored) + "; a column for each digit" * bool(bits)

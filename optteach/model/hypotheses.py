@@ -172,9 +172,10 @@ class HypothesisClass(HypothesisSpace):
         first, self.positions = _distinct_rows(codes, group_codes)
         self.groups = None if row_groups is None else tuple(row_groups[i] for i in first.tolist())
         self.group_codes = np.arange(len(first), dtype=np.int32) if group_codes is None else group_codes[first]
-        self.hypotheses = tuple(self.names[i] for i in first.tolist())
+        self.hypotheses = tuple(self.names[i] for i in paced(first.tolist()))
         self.size = len(first)
-        self.labels, self.codes = labels[first], np.ascontiguousarray(codes[first])
+        self.labels = labels[first]
+        self.codes = np.ascontiguousarray(codes if self.size == len(codes) else codes[first])
         self.labels.flags.writeable = self.codes.flags.writeable = False
         self.overlaps = {j: Overlaps(self._distinct_labels(j)) for j in several}
         self._index: dict[Name, int] = dict(zip(self.names, self.positions.tolist(), strict=True))
