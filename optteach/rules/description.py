@@ -8,7 +8,7 @@ from typing import Any
 
 from optteach.model.errors import InputError
 from optteach.rules import terms
-from optteach.rules.family import Rules
+from optteach.rules.methods import Methods
 from optteach.rules.terms import Definition, Point, Term, all_of, any_of, at_most, negation, variables
 from optteach.rules.tracing import trace
 
@@ -47,7 +47,7 @@ class Box:
 class Description:
     """The terms of a subclass of `Rules`. The sizes are free variables in all of them."""
 
-    def __init__(self, family: type[Rules]) -> None:
+    def __init__(self, family: type[Methods]) -> None:
         _check_form(family)
         self.family, self.name = family, family.__name__
         self.least_sizes = dict(family.sizes)
@@ -61,14 +61,16 @@ class Description:
         self.accept = self.condition("accept", lambda rules: rules.accept, h)
         (self.label,) = self.read("label", lambda rules, *points: [rules.label(*points)], h, x, numbers=False)
         self.sigma = self.read("sigma", lambda rules, *points: several(rules.sigma(*points)), h, h)
+        if not self.sigma:
+            raise InputError(f"{self.name}.sigma must give an integer, or a tuple of one or more")
         self.start = self.point("start", lambda rules: rules.start, h)()
         self.target = self.point("target", lambda rules: rules.target, h)()
 
     def overrides(self, method: str) -> bool:
         """Whether the family has its own version of a method."""
-        return getattr(self.family, method) is not getattr(Rules, method)
+        return getattr(self.family, method) is not getattr(Methods, method)
 
-    def at(self, sizes: Iterable[Any]) -> Rules:
+    def at(self, sizes: Iterable[Any]) -> Methods:
         """A new object with these sizes, so that nothing is kept from one call to the next."""
         rules = self.family()
         vars(rules).update(zip(self.least_sizes, sizes, strict=True))
@@ -113,7 +115,7 @@ class Description:
         """A rule that gives a list of pairs `(least, greatest)`, or one bare pair."""
         forms = set()
 
-        def ends(rules: Rules) -> list[Any]:
+        def ends(rules: Methods) -> list[Any]:
             given = ranges(rules)
             bare = isinstance(given, tuple | list) and bool(given) and not isinstance(given[0], tuple | list)
             forms.add(bare)
@@ -151,11 +153,11 @@ def several(given: Any) -> list[Any]:
 
 
 def _check_form(family: Any) -> None:
-    if not (isinstance(family, type) and issubclass(family, Rules)):
+    if not (isinstance(family, type) and issubclass(family, Methods)):
         raise InputError(f"this takes a subclass of optteach.Rules, not {family!r}")
-    if missing := [name for name in _REQUIRED if getattr(family, name) is getattr(Rules, name)]:
+    if missing := [name for name in _REQUIRED if getattr(family, name) is getattr(Methods, name)]:
         raise InputError(f"{family.__name__} needs a method for each of: {', '.join(missing)}")
-    if family.__init__ is not Rules.__init__:
+    if family.__init__ is not Methods.__init__:
         raise InputError(f"{family.__name__} may have no __init__; name its parameters in `sizes`")
     if not isinstance(family.sizes, Mapping) or any(type(least) is not int for least in family.sizes.values()):
         raise InputError(f"{family.__name__}.sizes must give the least value of each size, as in {{'N': 1}}")

@@ -7,6 +7,7 @@ import os
 import re
 import sys
 import traceback
+from collections.abc import Mapping
 from contextlib import redirect_stdout
 from pathlib import Path
 from types import ModuleType
@@ -40,7 +41,9 @@ def load_rules(spec: str) -> Instance:
     if not parts or not parts["name"] or not all(re.fullmatch("-?[0-9]{1,30}", size) for size in written):
         raise InputError(f"name an instance of rules as FILE.py:NAME:SIZES, as in shop.py:Shop:8, not as {spec!r}")
     family, sizes = _find(parts["path"], parts["name"]), list(map(int, written))
-    return family.instance(*sizes * (max(1, len(family.sizes)) if len(sizes) == 1 else 1)).replace(name=spec)
+    if len(sizes) == 1 and isinstance(family.sizes, Mapping) and family.sizes:
+        sizes *= len(family.sizes)
+    return family.instance(*sizes).replace(name=spec)
 
 
 def _find(path: str, name: str) -> type[Rules]:

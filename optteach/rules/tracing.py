@@ -29,6 +29,7 @@ MAX_BRANCHES = 20_000
 SAMPLES = 64
 
 _STATEMENTS = {"PUSH_EXC_INFO": "`try` or `with`", "MATCH_CLASS": "a class as a pattern", "IS_OP": "`is`; write `==`"}
+_NO_INTEGERS = ("None", "tuple", "list", "set", repr(all), repr(any))
 _FUNCTIONS = ("isinstance", "type", "id", "hasattr", "eval", "exec")
 
 
@@ -129,8 +130,9 @@ def _unseen_operation(code: CodeType) -> tuple[str, int | None] | None:
     """The first operation that would treat an unknown unlike an integer without asking it, and its line."""
     for before, step in pairwise(dis.get_instructions(code)):
         line = step.positions.lineno if step.positions else None
-        is_none = step.opname == "IS_OP" and before.opname == "LOAD_CONST" and before.argval is None
-        if step.opname in _STATEMENTS and not is_none:
+        # No integer is None. From 3.14, Python itself asks whether `all` is still the built-in, and so on.
+        loads_no_integer = before.opname in ("LOAD_CONST", "LOAD_COMMON_CONSTANT") and before.argrepr in _NO_INTEGERS
+        if step.opname in _STATEMENTS and not (step.opname == "IS_OP" and loads_no_integer):
             return _STATEMENTS[step.opname], line or code.co_firstlineno
         if step.opname == "LOAD_GLOBAL" and step.argval in _FUNCTIONS:
             return f"`{step.argval}`", line

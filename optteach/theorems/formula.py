@@ -11,7 +11,7 @@ from optteach.rules.numeric import Evaluator
 from optteach.rules.terms import ONE, ZERO, Point, Term
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Formula:
     """The sum of some rounded logarithms and of one product."""
 
@@ -43,7 +43,7 @@ class Formula:
         """Whether the two differ at most in the order of their parts."""
         return Counter(self.logarithms) == Counter(other.logarithms) and Counter(self.factors) == Counter(other.factors)
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         summands = [f"⌊log₂ {_grouped(term)}⌋" for term in self.logarithms]
         if len(self.factors) > 1:
             summands.append("·".join(map(_grouped, self.factors)))

@@ -1,5 +1,6 @@
 """Proving a family's claims: derive the obligations, give each to the solver, and replay what fails."""
 
+import logging
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,17 +14,20 @@ from optteach.rules.description import Description
 from optteach.rules.family import Rules
 from optteach.rules.source import load_family
 from optteach.rules.tracing import user_errors
-from optteach.theorems import solver
 from optteach.theorems.catalogue import PROVABLE
 from optteach.theorems.claims import Claim, Parts
 from optteach.theorems.formula import Formula
 from optteach.theorems.obligations import Obligation, Replies, of_family, violation
 from optteach.theorems.replay import NotConfirmed, counterexample
 from optteach.theorems.smtlib import script
+from optteach.theorems.solver import MAX_WORK, Solver
 from optteach.theorems.theorem import Bound, Counterexample, Outcome, Status, Theorem, joint_status
 
 FIRST_WORK = 2_000_000
 """In Z3's own units. Each later pass gives the open obligations four times as much."""
+SLOW_WORK = 16 * FIRST_WORK
+
+_log = logging.getLogger(__name__)
 
 
 def prove(
@@ -65,8 +69,7 @@ def prove(
         proof = _Proof(Description(rules), name)
         if smt is not None:
             proof.write(Path(smt))
-        solver.require_solver()
-        return proof.settle(budget, progress)
+        return proof.settle(Solver(budget), progress)
 
     return within(time_limit, run, lambda reason: Theorem(name, dict(rules.sizes), (), (), stopped=reason))
 
@@ -124,13 +127,15 @@ class _Proof:
             with whole_file(folder / f"{task.name}.smt2") as draft:
                 draft.write_text(script(violation(self.family, task.obligation), comments), encoding="ascii")
 
-    def settle(self, budget: Budget, progress: Progress | None) -> Theorem:
+    def settle(self, solver: Solver, progress: Progress | None) -> Theorem:
         """Work in passes, so that a hard obligation does not hide a counterexample to a later one."""
         work, stopped = FIRST_WORK, None
         try:
-            while work < 4 * solver.MAX_WORK and not any(task.found for task in self.tasks) and self._open():
+            while work < 4 * MAX_WORK and not any(task.found for task in self.tasks) and self._open():
+                if work == SLOW_WORK and not self.family.overrides("replies"):
+                    _log.info("This proof is slow. Name the safe replies in a method `replies`, or set a time limit.")
                 for task in self._open():
-                    self._attempt(task, work, budget)
+                    self._attempt(task, work, solver)
                     if progress:
                         progress(len(self.tasks) - len(self._open()), len(self.tasks))
                 work *= 4
@@ -141,19 +146,19 @@ class _Proof:
     def _open(self) -> list[_Task]:
         return [task for task in self.tasks if task.status == "unknown" and not task.given_up]
 
-    def _attempt(self, task: _Task, work: int, budget: Budget) -> None:
+    def _attempt(self, task: _Task, work: int, solver: Solver) -> None:
         conditions = violation(self.family, task.obligation)
-        answer = solver.solve(conditions, work, budget)
+        answer = solver.solve(conditions, work)
         if answer.status == "unsat":
             task.status = "proved"
         elif answer.status == "sat":
-            values = self._simplest(task.obligation, answer.values, work, budget)
+            values = self._simplest(task.obligation, answer.values, work, solver)
             try:
                 task.found, task.status = counterexample(self.family, task.name, task.obligation, values), "refuted"
             except NotConfirmed as reason:
                 task.given_up = str(reason)
 
-    def _simplest(self, obligation: Obligation, values: dict[str, int], work: int, budget: Budget) -> dict[str, int]:
+    def _simplest(self, obligation: Obligation, values: dict[str, int], work: int, solver: Solver) -> dict[str, int]:
         """A counterexample with the least sum of sizes, by bisection, and there from the start if one is."""
         family, conditions = self.family, violation(self.family, obligation)
         total = terms.weighted(*((1, size) for size in family.sizes))
@@ -162,7 +167,7 @@ class _Proof:
             return sum(found[size.data] for size in family.sizes)
 
         def found_within(most: int, *more: terms.Term) -> dict[str, int] | None:
-            answer = solver.solve([*conditions, terms.at_most(total, terms.constant(most)), *more], work, budget)
+            answer = solver.solve([*conditions, terms.at_most(total, terms.constant(most)), *more], work)
             return answer.values if answer.status == "sat" else None
 
         low = sum(family.least_sizes.values())
