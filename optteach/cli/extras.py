@@ -27,8 +27,10 @@ def write_certificate(results: Sequence["Result"], path: Path | None, budget: Bu
     if path:
         from optteach.certificates.certificate import certify
 
+        meta = click.get_current_context().meta
+        bound = meta.get("bound")  # one bound is proved after a stop too, so it has a time limit of its own
         try:
-            certify(results, path, time_limit=budget)
+            certify(results, path, bound=bound, time_limit=Budget(meta.get("seconds")) if bound else budget)
         except Stopped as reason:
             note(f"{path}: {reason}")
             raise click.exceptions.Exit(Exit.STOPPED) from None

@@ -1,9 +1,10 @@
 """The one cover problem: choose the cheapest columns such that each row has one of them."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -40,6 +41,11 @@ def positions(words: Words) -> NDArray[np.intp]:
     return np.unpackbits(words.view(np.uint8), bitorder="little").nonzero()[0]
 
 
+@lru_cache(maxsize=16)
+def _ones(count: int) -> Integers:
+    return np.ones(count, np.int64)
+
+
 @dataclass(frozen=True, eq=False)
 class Cover:
     """Rows of bits, one for each column. Column `j` costs `weights[j] * unit`; engines see only the weights."""
@@ -56,17 +62,17 @@ class Cover:
         data = bytearray().join(mask.to_bytes(8 * words, "little") for mask in masks)
         return cls(np.frombuffer(data, np.uint64).reshape(-1, words), column_count, *whole_weights(costs))
 
-    def weight(self, columns: Iterable[int]) -> int:
+    def weight(self, columns: Collection[int]) -> int:
         """The total weight of some columns."""
-        return sum(1 if self.weights is None else self.weights[j] for j in columns)
+        return len(columns) if self.weights is None else sum(map(self.weights.__getitem__, columns))
 
     def each_weight(self) -> tuple[int, ...]:
         """The weight of each column."""
         return self.weights or (1,) * self.column_count
 
     def weight_array(self) -> Integers:
-        """The weights for a kernel. The caller has checked that they fit."""
-        return np.ones(self.column_count, np.int64) if self.weights is None else np.array(self.weights, np.int64)
+        """The weights for a kernel. The caller has checked that they fit, and does not change them."""
+        return _ones(self.column_count) if self.weights is None else np.array(self.weights, np.int64)
 
     @property
     def total(self) -> int:
@@ -108,6 +114,8 @@ class Bounds:
         self.lower = lower
         self.columns = tuple(sorted(columns))
         self.upper = cover.weight(self.columns)
+        self.listener: Callable[[int, int], None] | None = None
+        """Hears both bounds whenever one moves."""
 
     @property
     def closed(self) -> bool:
@@ -120,6 +128,7 @@ class Bounds:
         weight = self.cover.weight(chosen)
         if weight < self.upper:
             self.upper, self.columns = weight, chosen
+            self._tell()
 
     def checked(self) -> Columns:
         """The best cover as it is reported: with no needless column, and checked against every row."""
@@ -131,7 +140,13 @@ class Bounds:
 
     def prove(self, lower: int) -> None:
         """Record that no cover is lighter than both `lower` and the best so far."""
-        self.lower = max(self.lower, min(lower, self.upper))
+        if (proved := min(lower, self.upper)) > self.lower:
+            self.lower = proved
+            self._tell()
+
+    def _tell(self) -> None:
+        if self.listener:
+            self.listener(self.lower, self.upper)
 
 
 @dataclass(frozen=True)

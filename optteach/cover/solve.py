@@ -1,10 +1,12 @@
 """Solving a cover: first bounds, the reductions, then an engine on each part."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
 
 from optteach.cover import search
+from optteach.cover.cores import Cores
 from optteach.cover.problem import Bounds, Cover, Solution, plain
 from optteach.cover.rows import SLICE
 from optteach.model.budget import Budget, Stopped, why_open
@@ -17,6 +19,10 @@ MAX_WEIGHT = {"search": search.MAX_WEIGHT, "cp-sat": 2**53, "ilp": 10**7}
 
 FIRST_ROUND = 0.5
 """The effort, in something like seconds, after which `auto` first hands a cover from the search to CP-SAT."""
+SPARSE_ROW, SPARSE_COLUMN, VERY_SPARSE_COLUMN = 10, 16, 6
+"""The most entries, on average, at which cores tend to stay small."""
+LARGE = 160
+"""Columns."""
 MAX_HANDED_ENTRIES = 2_000_000
 
 
@@ -25,7 +31,14 @@ def first_work(engine: str) -> int:
     return SLICE if engine in ("auto", "search") else 0
 
 
-def solve(cover: Cover, budget: Budget, engine: str = "auto", *, lower: Number = 0) -> Solution:
+def solve(
+    cover: Cover,
+    budget: Budget,
+    engine: str = "auto",
+    *,
+    lower: Number = 0,
+    on_bounds: Callable[[Number, Number], None] | None = None,
+) -> Solution:
     """The cheapest cover, or bounds and the best one found when the budget ended. `lower` is a known bound."""
     check_engine(engine)
     if engine != "auto" and cover.weights and cover.total > MAX_WEIGHT[engine]:
@@ -40,6 +53,9 @@ def solve(cover: Cover, budget: Budget, engine: str = "auto", *, lower: Number =
         cost = plain(bounds.upper * cover.unit)
         return Solution(cost, cost, bounds.columns)
     bounds.prove(-(-lower // cover.unit))
+    if on_bounds:
+        bounds.listener = lambda low, high: on_bounds(plain(low * cover.unit), plain(high * cover.unit))
+        bounds.listener(bounds.lower, bounds.upper)
     tighten(bounds, budget, engine)
     columns = bounds.checked()
     upper = cover.weight(columns)
@@ -55,7 +71,7 @@ def tighten(bounds: Bounds, budget: Budget, engine: str) -> None:
 
     taken, parts = reduce(bounds.cover)
     base, incumbent = bounds.cover.weight(taken), set(bounds.columns)
-    pieces = []
+    pieces: list[Bounds] = []
     for part in parts:
         if budget.stopped:
             return
@@ -65,16 +81,21 @@ def tighten(bounds: Bounds, budget: Budget, engine: str) -> None:
         if not part.cover.missed(inherited).any():
             piece.offer(inherited)
         pieces.append(piece)
+
+    def gather(*_: int) -> None:
+        chosen = [part.columns[k] for part, piece in zip(parts, pieces, strict=True) for k in piece.columns]
+        bounds.offer([*taken, *chosen])
+        bounds.prove(base + sum(piece.lower for piece in pieces))
+
     with suppress(Stopped):
         for piece in pieces:
             if piece is pieces[-1]:
                 piece.prove(bounds.lower - base - sum(other.upper for other in pieces[:-1]))
             if not piece.closed:
                 budget.check()
+                piece.listener = gather if bounds.listener else None
                 _run_engine(piece, budget, engine)
-    chosen = [part.columns[k] for part, piece in zip(parts, pieces, strict=True) for k in piece.columns]
-    bounds.offer([*taken, *chosen])
-    bounds.prove(base + sum(piece.lower for piece in pieces))
+    gather()
 
 
 def _run_engine(bounds: Bounds, budget: Budget, engine: str) -> None:
@@ -98,17 +119,43 @@ def _take_turns(bounds: Bounds, budget: Budget) -> None:
     """The search, and CP-SAT if that takes long: its cuts and learnt clauses crack covers with much structure.
 
     Neither can tell in advance that it will lose, so they get equal rounds of growing effort. CP-SAT is spared the
-    shallow covers, on which it is slower by orders of magnitude, and those whose model would fill the memory.
+    shallow covers, on which it is slower by orders of magnitude, and those whose model would fill the memory. On a
+    sparse cover the cores get a share too, and on a very sparse one they lead.
     """
-    ours, effort = search.Search(bounds), FIRST_ROUND
-    small = np.bitwise_count(bounds.cover.rows).sum() <= MAX_HANDED_ENTRIES
+    ours, effort, cover = search.Search(bounds), FIRST_ROUND, bounds.cover
+    entries = int(np.bitwise_count(cover.rows).sum())
+    small = entries <= MAX_HANDED_ENTRIES
+    sparse = small and entries <= min(SPARSE_ROW * len(cover.rows), SPARSE_COLUMN * cover.column_count)
+    guided = Cores(bounds)
+    if sparse and entries <= VERY_SPARSE_COLUMN * cover.column_count and not ours.shallow:
+        _lead_with_cores(bounds, budget, guided, ours)
     while not bounds.closed and not budget.stopped:
         ours.run(budget, effort * 1e9)
-        if small and not (bounds.closed or budget.stopped or ours.shallow):
-            from optteach.cover import cp_sat
-
-            cp_sat.improve(bounds, budget, effort)
+        if small and not ours.shallow:
+            if sparse:
+                guided.run(budget, effort * 1e9 / 2)
+            _hand_to_cp_sat(bounds, budget, effort)
         effort *= 4
+
+
+def _lead_with_cores(bounds: Bounds, budget: Budget, guided: Cores, ours: search.Search) -> None:
+    """The search still finds light covers, and is quicker on small problems. CP-SAT joins in on a long run."""
+    effort = FIRST_ROUND / 16
+    if bounds.cover.column_count < LARGE:
+        ours.run(budget, effort * 1e9 / 4)
+    while not bounds.closed and not budget.stopped:
+        guided.run(budget, effort * 1e9)
+        ours.run(budget, effort * 1e9 / 8)
+        if effort >= 8 * FIRST_ROUND:
+            _hand_to_cp_sat(bounds, budget, effort / 4)
+        effort *= 2
+
+
+def _hand_to_cp_sat(bounds: Bounds, budget: Budget, effort: float) -> None:
+    if not bounds.closed and not budget.stopped:
+        from optteach.cover import cp_sat
+
+        cp_sat.improve(bounds, budget, effort)
 
 
 def _solve_rounded(bounds: Bounds, budget: Budget) -> None:

@@ -13,6 +13,7 @@ from optteach.cover.problem import Columns, Cover, Solution, whole_weights
 from optteach.cover.solve import solve
 from optteach.model.bits import to_words
 from optteach.model.budget import Budget, TimeLimit, why_open, within
+from optteach.model.display import OnBounds, live_bounds
 from optteach.model.engines import check_engine
 from optteach.model.hypotheses import HypothesisClass
 from optteach.model.instance import Allowed, Costs, Instance, Start, as_instance
@@ -22,8 +23,6 @@ from optteach.model.result import TeachingSet
 from optteach.model.rivals import Route, global_ranks, routes
 from optteach.sets.packed import PackedClass
 from optteach.sets.unlisted import Rounds, rivals_left
-
-ranks_of = global_ranks
 
 
 def teaching_set(
@@ -37,6 +36,7 @@ def teaching_set(
     all: bool = False,
     allowed: Allowed | None = None,
     accept: Start | None = None,
+    on_bounds: OnBounds | None = None,
 ) -> TeachingSet:
     """The smallest, or with costs the cheapest, set of examples after which every favourite is accepted.
 
@@ -50,6 +50,8 @@ def teaching_set(
         In seconds. The result then has bounds, and the best set so far.
     all : bool
         Whether to list every optimal set.
+    on_bounds : callable, optional
+        Is called with `(lower, upper)` as they move. Without it, a notebook shows them.
 
     Returns
     -------
@@ -66,12 +68,17 @@ def teaching_set(
     """
     check_engine(engine)
     instance = as_instance(source, target=target, preference=preference, costs=costs, allowed=allowed, accept=accept)
-    teach = _teach_listed if _is_listed(instance) else _teach_unlisted
-    return within(
-        time_limit,
-        lambda budget: teach(instance, budget, engine, all),
-        lambda reason: _result(instance, Solution(0, None, None, reason), [] if all else None, reason),
-    )
+    with live_bounds("Teaching set", on_bounds) as listener:
+
+        def teach(budget: Budget) -> TeachingSet:
+            if _is_listed(instance):
+                return _teach_listed(instance, budget, engine, all, listener)
+            return _teach_unlisted(instance, budget, engine, all)
+
+        result = within(time_limit, teach, lambda reason: _unsolved(instance, reason, all))
+        if listener and result.lower is not None:
+            listener(result.lower, result.upper)
+        return result
 
 
 def is_teaching_set(
@@ -139,8 +146,17 @@ def _is_listed(instance: Instance) -> bool:
     return isinstance(instance.cls, HypothesisClass) or global_ranks(instance) is not None
 
 
-def _teach_listed(instance: Instance, budget: Budget, engine: str, every: bool) -> TeachingSet:
-    solved = _solve_routes(instance, budget, engine, every)
+def _teach_listed(
+    instance: Instance, budget: Budget, engine: str, every: bool, on_bounds: OnBounds | None
+) -> TeachingSet:
+    own, *shielded = routes(instance)
+    if shielded:
+        solved = _solve_routes(instance, [own, *shielded], budget, engine, every)
+    else:
+        best = solve(route_cover(instance, own), budget, engine, on_bounds=on_bounds)
+        if best.lower is not None and not every:
+            return _result(instance, best, None, None)
+        solved = [] if best.lower is None else [(own, best)]
     if not solved:
         return _infeasible(instance, rivals_in_the_way(instance), every)
     best = min((solution for _, solution in solved), key=_promise)
@@ -152,15 +168,13 @@ def _teach_listed(instance: Instance, budget: Budget, engine: str, every: bool) 
     return _result(instance, best, *_optima(instance, [pair for pair in solved if pair[1].lower == lower], budget))
 
 
-def _solve_routes(instance: Instance, budget: Budget, engine: str, ties: bool) -> list[tuple[Route, Solution]]:
+def _solve_routes(
+    instance: Instance, ways: list[Route], budget: Budget, engine: str, ties: bool
+) -> list[tuple[Route, Solution]]:
     """Bounds for each route that may teach. All get first bounds, and those that could win, or tie, are then solved."""
-    own, *shielded = routes(instance)
-    if not shielded:
-        solution = solve(route_cover(instance, own), budget, engine)
-        return [] if solution.lower is None else [(own, solution)]
     solved: list[tuple[Route, Solution]] = []
-    for route in (own, *shielded):
-        skipped = route is not own and budget.stopped
+    for route in ways:
+        skipped = route is not ways[0] and budget.stopped
         solution = Solution(0, None, None) if skipped else solve(route_cover(instance, route), Budget(0), engine)
         if solution.lower is not None:
             solved.append((route, solution))
@@ -205,6 +219,10 @@ def _teach_unlisted(instance: Instance, budget: Budget, engine: str, every: bool
     if every and best.lower == best.upper:
         return _result(instance, best, *rounds.optima(best.columns or ()))
     return _result(instance, best, [] if every else None, best.stopped)
+
+
+def _unsolved(instance: Instance, reason: str, every: bool) -> TeachingSet:
+    return _result(instance, Solution(0, None, None, reason), [] if every else None, reason)
 
 
 def _infeasible(instance: Instance, rivals: tuple[Name, ...], every: bool) -> TeachingSet:

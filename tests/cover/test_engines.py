@@ -7,9 +7,10 @@ from itertools import product
 import numpy as np
 import pytest
 from brute.cover import optimal_covers
+from pysat.examples.hitman import Hitman
 
 from optteach import Budget, InputError
-from optteach.cover import cp_sat, ilp, search, solve, trees
+from optteach.cover import cores, cp_sat, ilp, search, solve, trees
 from optteach.cover.elimination import Elimination
 from optteach.cover.listing import optimal_covers as list_optimal
 from optteach.cover.problem import Bounds, Cover, positions
@@ -141,6 +142,50 @@ def test_bounds_are_true_between_all_turns(problem, monkeypatch):
             assert not cover.missed(bounds.columns).any()
 
 
+def graph_problem(seed):
+    """Pairs, which form cliques, and some longer rows."""
+    rng = random.Random(seed)
+    rows = [set(rng.sample(range(10), rng.choice([2, 2, 2, 3]))) for _ in range(rng.choice([12, 25, 50]))]
+    return rows, 10, rng.choice([None, rng.choices(range(9), k=10), rng.choices([1, 10, 11, 500], k=10)])
+
+
+@pytest.mark.parametrize("attempt", [0, 1])
+@pytest.mark.parametrize("problem", [random_problem, symmetric_problem, graph_problem])
+def test_cores_give_true_bounds_at_every_step(problem, attempt):
+    for seed in range(150):
+        cover = cover_of(*problem(seed))
+        best, searching = optimal_covers(*problem(seed))[0] / cover.unit, cores._Attempt(cover, attempt)
+        while searching.lower < searching.upper:
+            next(searching.steps)
+            assert searching.lower <= best <= searching.upper
+        assert not cover.missed(searching.best).any() and cover.weight(searching.best) == best
+
+
+def test_cores_resume_and_begin_again(monkeypatch):
+    monkeypatch.setattr(cores, "PATIENCE", 1)
+    for seed in range(20):
+        cover = cover_of(*graph_problem(seed))
+        bounds = Bounds(cover, range(10))
+        guided = cores.Cores(bounds)
+        while not bounds.closed:
+            guided.run(Budget(), work=1)
+        assert bounds.lower * cover.unit == optimal_covers(*graph_problem(seed))[0]
+
+
+def test_a_large_sparse_cover_is_proved_and_its_bounds_are_told():
+    """The dominating sets of a grid with a quarter of its edges removed. The optimum is checked by RC2."""
+    rng, side, told = random.Random(0), 24, []
+    near = [{i} for i in range(side * side)]
+    for i, step in product(range(side * side), (1, side)):
+        if i + step < side * side and (step > 1 or (i + 1) % side) and rng.random() < 0.75:
+            near[i].add(i + step), near[i + step].add(i)
+    solution = solve.solve(cover_of(near, side * side), Budget(), on_bounds=lambda *bounds: told.append(bounds))
+    with Hitman(bootstrap_with=near, htype="sorted", mxs_adapt=True, mxs_exhaust=True, mxs_minz=True) as peer:
+        assert told[-1] == (solution.lower, solution.upper) == (len(peer.get()),) * 2
+    lowers, uppers = zip(*told, strict=True)
+    assert len(told) > 2 and list(lowers) == sorted(lowers) and list(uppers) == sorted(uppers, reverse=True)
+
+
 def test_cp_sat_gives_true_bounds_when_its_effort_ends():
     unfinished = 0
     for seed in range(4):
@@ -229,7 +274,7 @@ def test_listing_finds_every_optimum_once(shallow, monkeypatch):
         assert list_optimal(cover_of(rows, examples, costs), covers[-1], Budget()) == (covers, None)
         if 0 not in (costs or ()):
             wide = cover_of(*spread(rows, examples, costs))
-            least = wide.weight(19 * j for j in covers[0])
+            least = wide.weight([19 * j for j in covers[0]])
             found = search.covers_within(wide, least.__int__, len(covers[0]), Budget())
             assert sorted(tuple(j // 19 for j in columns) for columns in found) == sorted(covers)
 
