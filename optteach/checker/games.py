@@ -112,28 +112,28 @@ class Game(States):
         need(node(0).rounds + 1 >= bound, "node 0 survives too few rounds")
         for i, data in enumerate(nodes):
             with at(f"node {i}"):
-                holds, _, unshown, rounds = node(i)
+                holds, shown, unshown, rounds = node(i)
                 need(len(holds) == 1 or landmarks is not None, "an adaptive teacher sees the learner's hypothesis")
                 if landmarks and "unhit" in data:
                     unhit = [landmarks[whole(k)] for k in data["unhit"]]
                     need(disjoint(unhit) and subset(sum(unhit), unshown) and len(unhit) > rounds, "too few landmarks")
                 elif rounds:
-                    children = list(map(node, data["next"]))
-                    answered = union(self._answers(node(i), child) for child in children)
+                    moves, children = [self.moves(h, shown) for h in holds], list(map(node, data["next"]))
+                    answered = union(self._answers(node(i), moves, child) for child in children)
                     nearby = {*holds, *(g for child in children for g in child.holds)}
                     if not subset(self.allowed, answered) and all(map(self.sticky, nearby)):
                         # An example that moves none of these may as well be shown after the next one that does.
                         answered |= ~union(map(self.errors, nearby))
                     self._need_all(answered)
 
-    def _answers(self, node: Fact, child: Fact) -> int:
+    def _answers(self, node: Fact, moves: list[dict[str, int]], child: Fact) -> int:
         """The examples after which the learner can go from a node to a child, which then speaks of the history."""
         extra = child.shown & ~node.shown
         need(child.rounds >= node.rounds - 1, "a reply survives too few rounds")
         need(subset(child.unshown, node.unshown) and extra.bit_count() <= 1, "a reply assumes too much")
         answers = (extra or self.allowed) & ~child.unshown
         for g in child.holds:
-            answers &= union(self.moves(h, node.shown).get(g, 0) for h in node.holds)
+            answers &= union(options.get(g, 0) for options in moves)
         return answers
 
     def landmarks(self, starts: set[str], landmarks: Any) -> list[int]:

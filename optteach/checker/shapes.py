@@ -44,8 +44,12 @@ TEACHERS = {
     "equations": {"states": [STATE]},
 }
 GAME_BOUND = {
-    "by?": str, "target?": str, "starts?": NAMES,
-    "rivals?": ROUTE["rivals"], "steps?": STEPS, "shields?": {str: ROUTE},
+    "by?": str,
+    "target?": str,
+    "starts?": NAMES,
+    "rivals?": ROUTE["rivals"],
+    "steps?": STEPS,
+    "shields?": {str: ROUTE},
     "nodes?": [NODE | {"next?": [int], "unhit?": [int]}],
     "landmarks?": [{"examples": NAMES, "refuge": NAMES}],
     "survivors?": [{"holds": NAMES, "shown": NAMES, "value": VALUE}],
@@ -76,8 +80,11 @@ CLAIMS: dict[str, Any] = {
     ),
     "gap": _gap_shape,
     "panel": {
-        "target": (str, NoneType), "times": int, "require": NAMES,
-        "upper?": NAMES, "lower?": {"pairs": [NAMES], "steps": STEPS},
+        "target": (str, NoneType),
+        "times": int,
+        "require": NAMES,
+        "upper?": NAMES,
+        "lower?": {"pairs": [NAMES], "steps": STEPS},
     },
     "vcd": {"lower?": NAMES},
     "queries": {"upper?": [{"ask": str, "next": [(int, NoneType)]}]},

@@ -1,14 +1,13 @@
 """The true value of a claim, straight from the definitions. It reads a certificate's JSON, and none of its proofs."""
 
+import json
 from fractions import Fraction
 from functools import cache
-from itertools import combinations, count, product
+from itertools import combinations, product
 from math import inf
 from random import Random
 
-
-def subsets(items):
-    return (chosen for k in range(len(items) + 1) for chosen in combinations(items, k))
+from brute import dimensions, game, panel
 
 
 def two_rec_sigma(old, new):
@@ -44,6 +43,13 @@ def family_table(name):
             "hypotheses": {str(h): [int(x >= h) for x in points] for h in points},
             "preference": [[abs(g - h) for g in points] for h in points],
         }
+    if kind == "lattice":
+        nodes = list(product(range(int(size)), repeat=2))
+        return {
+            "examples": [f"{i},{j}" for i, j in nodes],
+            "hypotheses": {f"{i},{j}": [int(x == (i, j)) for x in nodes] for i, j in nodes},
+            "preference": [[100 * (abs(a - i) + abs(b - j)) - (i + j) for i, j in nodes] for a, b in nodes],
+        }
     rows, columns = (range(int(n)) for n in (size.split("x") * 2)[:2])
     boxes = [box for box in product(rows, columns, rows, columns) if inside(box)]
     members = [(box,) for box in boxes] + [
@@ -62,108 +68,112 @@ def family_table(name):
 
 
 class Truth:
+    """A certificate's problem, in the terms of the suite's brute forces."""
+
     def __init__(self, instance):
         if isinstance(instance, str):
-            instance = family_table(instance)
+            instance = family_table(instance) | ({"allowed": "negative"} if "lattice" in instance else {})
         elif "family" in instance:
             classical = {"preference": None} if instance.get("preference", "classical") == "classical" else {}
             instance = instance | family_table(instance["family"]) | classical
-        self.rows, self.columns = instance["hypotheses"], range(len(instance["examples"]))
-        self.names, self.preference = list(self.rows), instance.get("preference")
-        self.costs = [Fraction(cost) for cost in instance.get("costs", [1] * len(self.columns))]
-        self.is_global = isinstance(self.preference, list) and all(isinstance(v, int | float) for v in self.preference)
-        self.favourites, self.wins, self.differ = cache(self._favourites), cache(self._wins), cache(self._differ)
+        self.instance, self.examples = instance, instance["examples"]
+        self.names, self.rows = list(instance["hypotheses"]), list(instance["hypotheses"].values())
+        self.everyone, self.groups = range(len(self.rows)), instance.get("groups", self.names)
+        self.cells = [[{*c} if isinstance(c, list) else None if c is None else {c} for c in row] for row in self.rows]
+        self.costs = [Fraction(cost) for cost in instance.get("costs", [1] * len(self.examples))]
+        given = instance.get("allowed")
+        self.allowed = list(map(self.examples.index, given)) if isinstance(given, list) else given
+        preference = instance.get("preference")
+        self.order = preference if isinstance(preference, list) and isinstance(preference[0], int | float) else None
+        if preference == "hamming":
+            self.sigma = [[len(self.differ(h, g)) for g in self.everyone] for h in self.everyone]
+        else:  # a claim must hold whatever a row that is left out is
+            rows = preference if isinstance(preference, list) and not self.order else [self.order] * len(self.rows)
+            self.sigma = [row or [0] * len(self.rows) for row in rows]
 
-    def _differ(self, a, b):
-        pairs = enumerate(zip(self.rows[a], self.rows[b], strict=True))
-        return frozenset(x for x, pair in pairs if None not in pair and pair[0] != pair[1])
+    def differ(self, a, b):
+        return panel.separators(self.cells[a], self.cells[b])
 
-    def sigma(self, h, g):
-        if self.preference in (None, "classical"):
-            return 0
-        if self.preference == "hamming":
-            return len(self.differ(h, g))
-        row = self.preference if self.is_global else self.preference[self.names.index(h)]
-        return 0 if row is None else row[self.names.index(g)]  # a claim must hold whatever a row left out is
+    def may_show(self, target):
+        if isinstance(self.allowed, str):
+            return [x for x, label in enumerate(self.rows[target]) if label == (self.allowed == "positive")]
+        return range(len(self.examples)) if self.allowed is None else sorted(set(self.allowed))
 
-    def cheapest(self, target, rivals):
-        rows = [self.differ(target, h) for h in rivals if h != target]
-        teaching = (chosen for chosen in subsets(self.columns) if all(row.intersection(chosen) for row in rows))
-        return min((sum(self.costs[x] for x in chosen) for chosen in teaching), default=inf)
+    def accepted(self, target):
+        given = self.instance.get("accept", ())
+        return {h for h in self.everyone if self.groups[h] == self.groups[target] or self.names[h] in given}
 
-    def preferred(self, target):
-        return [h for h in self.names if not self.is_global or self.sigma(h, h) <= self.sigma(h, target)]
+    def game(self, target):
+        return game.plain(self.rows, self.sigma, target, self.may_show(target), self.accepted(target))
 
-    def rtd(self):
-        left, worst = self.names, 0
-        while left:
-            sizes = {h: self.cheapest(h, left) for h in left}
-            worst = max(worst, min(sizes.values()))
-            left = [h for h in left if sizes[h] > min(sizes.values())]
-        return worst
+    def cheapest(self, target, preferred):
+        errors, accepted = [self.differ(target, h) for h in self.everyone], self.accepted(target)
+        order = self.order if preferred and self.order else [0] * len(self.rows)
 
-    def _favourites(self, target, h, shown):
-        alive = [g for g in self.names if not self.differ(target, g) & shown]
-        best = min(self.sigma(h, g) for g in alive)
-        return [g for g in alive if self.sigma(h, g) == best]
+        def teaches(chosen):
+            alive = [h for h in self.everyone if not errors[h] & chosen]
+            best = min(order[h] for h in alive)
+            return accepted.issuperset(h for h in alive if order[h] == best)
 
-    def _wins(self, target, held, shown, rounds, adaptive):
-        held -= {target}
-        if not held or not rounds:
-            return not held
-        for x in self.columns:
-            after = frozenset(g for h in held for g in self.favourites(target, h, shown | {x}))
-            cases = [frozenset([g]) for g in after] if adaptive else [after]
-            if all(self.wins(target, case, shown | {x}, rounds - 1, adaptive) for case in cases):
-                return True
-        return False
-
-    def worst(self, target, starts, adaptive):
-        groups = [[h] for h in starts] if adaptive else [starts]
-        return next(
-            k for k in count() if all(self.wins(target, frozenset(g), frozenset(), k, adaptive) for g in groups)
-        )
-
-    def expected(self, target, starts):
-        """By value iteration in floats, so only nearly."""
-        states = list(product(set(self.names) - {target}, map(frozenset, subsets(self.columns))))
-        values = {state: 0.0 for state in states if not self.differ(target, state[0]) & state[1]}
-        while True:
-            before = dict(values)
-            for h, shown in reversed(values):
-                options = [(self.favourites(target, h, shown | {x}), shown | {x}) for x in self.columns]
-                values[h, shown] = 1 + min(sum(values.get((g, e), 0) for g in gs) / len(gs) for gs, e in options)
-            if all(values[state] - before[state] < 1e-12 for state in values):
-                return max(values.get((h, frozenset()), 0) for h in starts)
+        sets = filter(teaches, panel.subsets(self.may_show(target)))
+        return min((sum(self.costs[x] for x in chosen) for chosen in sets), default=inf)
 
     def value(self, claim):
-        about = claim["about"]
+        about, index = claim["about"], self.names.index
+        starts = self.everyone if claim.get("starts") is None else list(map(index, claim["starts"]))
         if about == "teaching-set":
-            return self.cheapest(claim["target"], self.preferred(claim["target"]))
-        if about in ("rtd", "pbtd"):
-            return self.rtd()
+            return self.cheapest(index(claim["target"]), True)
         if about in ("td", "td-min", "td-mean", "pbtd-given"):
-            sizes = [self.cheapest(h, self.preferred(h) if about == "pbtd-given" else self.names) for h in self.names]
-            return (
-                sum(sizes) / Fraction(len(sizes)) if about == "td-mean" else (min if about == "td-min" else max)(sizes)
-            )
-        starts = self.names if claim["starts"] is None else claim["starts"]
-        groups = [starts] if claim["hide_start"] or about == "expected" else [[h] for h in starts]
-        cost = {
-            "adaptive": lambda target, group: self.worst(target, group, True),
-            "non-adaptive": lambda target, group: self.worst(target, group, False),
-            "gap": lambda target, group: self.worst(target, group, False) - self.worst(target, group, True),
-            "expected": self.expected,
-        }[about]
-        targets = self.names if claim["target"] is None else [claim["target"]]
-        return max(cost(target, group) for target in targets for group in groups)
+            sizes = [self.cheapest(h, about == "pbtd-given") for h in self.everyone]
+            return {"td-mean": sum(sizes) / Fraction(len(sizes)), "td-min": min(sizes)}.get(about, max(sizes))
+        if about == "panel":
+            allowed, required = set(self.may_show(0)), set(map(self.examples.index, claim["require"]))
+            sets = [self.differ(*pair) & allowed for pair in panel.pairs_to_separate(self.groups, claim["target"])]
+            return panel.least_panel(sets, claim["times"], required, self.costs, sorted(allowed))
+        if about not in ("adaptive", "non-adaptive", "expected", "gap"):
+            rows = list(map(tuple, self.rows))
+            size = {
+                "vcd": lambda: dimensions.vcd([tuple(row[x] for x in self.may_show(0)) for row in rows]),
+                "queries": lambda: dimensions.queries(rows),
+                "nctd": lambda: dimensions.nctd(rows, self.allowed),
+                "pbtd-local": lambda: dimensions.pbtd_local(rows, list(starts), self.allowed),
+            }.get(about, lambda: dimensions.rtd(rows, self.allowed))()
+            return inf if size is None else size
+        targets = self.everyone if claim["target"] is None else [index(claim["target"])]
+        return max(game_value(self.game(target), about, starts, claim["hide_start"]) for target in targets)
+
+
+@cache
+def _cost(plain, about, group):
+    if about == "non-adaptive":
+        return game.non_adaptive(plain, group)
+    return max((game.adaptive if about == "adaptive" else game.expected)(plain, h) for h in group)
+
+
+def game_value(plain, about, starts, hidden):
+    """A pair that neither teacher can finish has no gap."""
+    groups = [tuple(starts)] if hidden else [(h,) for h in starts]
+    if about != "gap":
+        return max(_cost(plain, about, group) for group in groups)
+    costs = [(_cost(plain, "adaptive", group), _cost(plain, "non-adaptive", group)) for group in groups]
+    return max(0 if adaptive == inf else fixed - adaptive for adaptive, fixed in costs)
+
+
+def holds(claim, truth):
+    stated = inf if claim["value"] is None else Fraction(claim["value"])
+    return {"upper": truth <= stated, "lower": truth >= stated}.get(claim.get("bound"), truth == stated)
+
+
+@cache
+def _truth(text):
+    instance, question = json.loads(text)
+    return Truth(instance).value(question)
 
 
 def is_true(certificate):
     for claim in certificate["claims"]:
-        truth = Truth(claim.get("instance", certificate["instance"])).value(claim)
-        stated = inf if claim["value"] is None else Fraction(claim["value"])
-        if truth != stated and not (claim["about"] == "expected" and abs(truth - stated) < 1e-9):
+        question = {key: claim[key] for key in claim.keys() - {"upper", "lower", "value", "bound"}}
+        if not holds(claim, _truth(json.dumps([claim.get("instance", certificate["instance"]), question]))):
             return False
     return True
 

@@ -25,6 +25,10 @@ def refuse(forged, reason, true=False):
         ot.verify(forged)
 
 
+def without(data, *keys):
+    return {key: value for key, value in data.items() if key not in keys}
+
+
 def set_claim(value, examples, steps, rivals="abc"):
     lower = {"t": {"rivals": list(rivals), "steps": steps}}
     return {"about": "teaching-set", "target": "t", "value": value, "upper": {"t": list(examples)}, "lower": lower}
@@ -87,10 +91,10 @@ def test_sets():
 
 def test_measures():
     claim = set_claim(1, "x", [["disjoint", 0]])
-    refuse(certificate(STAR, claim | {"about": "td"}), "a target has no set")
+    refuse(certificate(STAR, without(claim, "target") | {"about": "td"}), "a target has no set")
     refuse(certificate(STAR, claim | {"value": 2, "upper": {"t": ["x", "y"]}, "lower": {}}), "a target has no proof")
     hard = set_claim(2, "xy", [["disjoint", 0, 1]], "ab") | {"about": "td-min"}
-    refuse(certificate(table({"a": "10", "b": "01"}), hard), "a target has no proof")
+    refuse(certificate(table({"a": "10", "b": "01"}), without(hard, "target")), "a target has no proof")
     refuse(
         certificate(table({"a": "10", "b": "01"}), hard | {"about": "teaching-set", "target": "a"}), "another target"
     )
@@ -270,7 +274,7 @@ def test_starts_in_a_string_match_no_longer_name():
     rows = {"a": "1100", "b": "1010", "ab": "0001"}
     instance = table(rows, preference=[[0, 2, 2, 1], [2, 0, 2, 1], [2, 2, 0, 1], [0] * 4])
     lower = landmarks(("xy", "a"), ("w", ["ab"]), starts="ab")
-    refuse(certificate(instance, game_claim("non-adaptive", 2, sequence("xw"), lower, "ab", True)), "lacks a start")
+    refuse(certificate(instance, game_claim("non-adaptive", 2, sequence("xw"), lower, "ab", True)), "wrong type")
 
 
 def test_expected_costs():
@@ -290,15 +294,16 @@ def test_expected_costs():
 
 
 def test_gaps():
-    claim = game_claim("gap", 1, {}, {})
+    claim = without(game_claim("gap", 1, {}, {}), "upper", "lower")
     refuse(certificate(STAR, claim), "has no gap")
     # The cost is 2 from a, and 1 from b. The two do not make a gap.
     instance = DETOUR | {"preference": [[0, 1, 2], [2, 0, 1], [0, 0, 0]]}
     quick = {"by": "policy", "starts": {"b": 0}, "nodes": [node("b", 1, show="y")]}
     part = {"non-adaptive": sequence("xy"), "adaptive": ALIVE | {"starts": ["a"]}}
     lower = {"start": "b", "adaptive": quick, "non-adaptive": landmarks(("x", "a"), ("y", "ab"), starts=["a"])}
-    refuse(certificate(instance, game_claim("gap", 1, {"a": part}, lower)), "another start")
-    refuse(certificate(instance, game_claim("gap", 0, {"a": part}, lower)), "too few rounds", true=True)
+    claim |= {"upper": {"t": {"a": part}}, "lower": lower | {"target": "t"}}
+    refuse(certificate(instance, claim), "another start")
+    refuse(certificate(instance, claim | {"value": 0}), "too few rounds", true=True)
 
 
 def test_a_claim_is_checked_against_its_own_instance():
@@ -315,17 +320,17 @@ def test_a_claim_is_checked_against_its_own_instance():
         ({"start": "b"}, "another 'starts'"),
         ({"hide_start": True}, "another 'hide_start'"),
         ({"noise": 0.1}, "does not know"),
-        ({"format": "optteach-instance/2"}, "format of the instance"),
+        ({"format": "optteach-instance/3"}, "format of the instance"),
         ({"family": "two-rec:3"}, "one class"),
         ({"examples": ["x", "x"]}, "one name"),
         ({"hypotheses": {"a": [1, 0], "b": [0, 0], "t": [0, 0]}}, "distinct"),
-        ({"hypotheses": {"a": [1, 0], "b": [0, float("nan")], "t": [0, 0]}}, "NaN"),
+        ({"hypotheses": {"a": [1, 0], "b": [0, float("nan")], "t": [0, 0]}}, "wrong type"),
         ({"hypotheses": {"a": [1, 0], "b": [0, None], "t": [0, 0]}}, "null needs"),
         ({"hypotheses": {"a": [1, 0], "b": [0, None], "t": [0, 0]}, "missing": "unknown"}, "unknown labels"),
         ({"preference": [None, [0, 0, 0], [0, 0, 0]]}, "from 'a' is needed"),
-        ({"preference": [[0, float("nan"), 1]] * 3}, "a number for each"),
+        ({"preference": [[0, float("nan"), 1]] * 3}, "wrong type"),
         ({"preference": [[0, 2, 1], [0], [0, 0, 0]]}, "a number for each"),
-        ({"preference": [["0", "2", "1"]] * 3}, "a number for each"),
+        ({"preference": [["0", "2", "1"]] * 3}, "wrong type"),
     ],
 )
 def test_instances(change, reason):
@@ -347,10 +352,11 @@ def test_instances(change, reason):
         ("two-rec:9999", {}, "more than 4,096 cells"),
         ("two-rec:64", {"target": None}, "too large to list"),
         ("two-rec:64", set_claim(0, "", []) | {"target": "0,0-0,0", "upper": {"0,0-0,0": []}, "lower": {}}, "leaves"),
-        ("two-rec:64", {"about": "rtd"}, "listed class"),
+        ("two-rec:64", {"about": "rtd", "upper": [], "lower": {}}, "listed class"),
         (DIRECT | {"costs": [f"1/{10**4000 + k}" for k in (1, 3)]}, set_claim(None, "xy", [], ""), "too many digits"),
     ],
 )
 def test_questions(instance, change, reason):
     claim = game_claim("non-adaptive", 1, sequence("x"), landmarks(("x", "a")))
+    claim = {"value": 1} if change.get("about") in ("teaching-set", "rtd") else claim
     refuse(certificate(instance, claim | change), reason, true=None)

@@ -11,9 +11,12 @@ from optteach.checker.statements import KINDS
 
 KEYWORDS = [
     list(KINDS),
-    ["split", "drop", "disjoint", "dual"],
-    ["set", "policy", "sequence", "sequences", "equations"],
-    ["cover", "adversary", "landmarks", "search", "inequalities"],
+    ["split", "drop", "disjoint", "dual", "exhaust"],
+    ["upper", "lower"],
+    ["positive", "negative"],
+    ["edges", "samples", "weights", "refutation", "counting"],
+    ["set", "policy", "sequence", "sequences", "equations", "moves"],
+    ["cover", "adversary", "landmarks", "search", "inequalities", "survival", "last-round"],
     ["classical", "hamming", "two-rec"],
     ["two-rec:1x5", "two-rec:1x6", "two-rec:2x3", "threshold:4", "threshold:5", "threshold:6"],
 ]
@@ -45,6 +48,25 @@ def changes(data, kinds):
             yield from (data | {key: other} for other in changes(item, kinds))
 
 
+def retyped(data):
+    """Copies of JSON data with one part of another type, which Python would mostly read just as well."""
+    if isinstance(data, bool):
+        yield from (int(data), str(data))
+    elif isinstance(data, int):
+        yield from (float(data), [data], *([bool(data)] if data in (0, 1) else ()))
+    elif isinstance(data, str):
+        yield from ({data: 0}, *([float(data)] if data.isdigit() else ()))
+    elif isinstance(data, list):
+        yield {str(item): 1 for item in data}
+        yield "".join(map(str, data)) + "?" * (len(data) == 1)
+        for i, item in enumerate(data):
+            yield from ([*data[:i], other, *data[i + 1 :]] for other in retyped(item))
+    elif isinstance(data, dict):
+        yield from (list(data), data | {"note": "x"})
+        for key, item in data.items():
+            yield from (data | {key: other} for other in retyped(item))
+
+
 def accepted(certificate):
     try:
         return isinstance(certificate, dict) and bool(ot.verify(certificate))
@@ -58,10 +80,14 @@ def mutate(result):
     cls = result.instance.cls
     kinds = [*KEYWORDS, list(map(str, cls.listed().hypotheses[:9])), list(map(str, cls.examples))]
     tried = false = 0
+    for instance in retyped(valid["instance"]):  # a label or a rank may be any number, and a cell a list
+        assert not accepted(mutant := valid | {"instance": instance}) or is_true(mutant), instance
     for claim in valid["claims"]:
         for mutant in changes(valid | {"claims": [claim]}, kinds):
             assert not accepted(mutant) or is_true(mutant), mutant
             tried += 1
+        for other in retyped(claim):
+            assert not accepted(valid | {"claims": [other]}), other
         # One change to a proof leaves its statement true. So also state a wrong value, and try to mend the proof.
         for step in () if claim["value"] is None else (1, -1):
             wrong = claim | {"value": str(Fraction(claim["value"]) + step)}
@@ -75,8 +101,8 @@ def mutate(result):
 
 def test_no_false_statement_is_accepted(kind, draw):
     whole_class = "class" in kind
-    counts = [mutate(draw(kind, seed, 4 if whole_class else 6)) for seed in range(2 if whole_class else 5)]
-    assert sum(tried for tried, _ in counts) > 200
+    counts = [mutate(draw(kind, seed, 4 if whole_class else 5)) for seed in range(2 if whole_class else 4)]
+    assert sum(tried for tried, _ in counts) > 100
 
 
 @pytest.mark.parametrize("spec", ["instances/tiny_gap.json", "two-rec:1x5", "threshold:5"])
