@@ -232,3 +232,16 @@ def test_the_command(tmp_path, monkeypatch):
     said = " ".join(run("--times", "2", "--require", "a").output.split())
     assert "a yes, no required" in said and "fox and bat only by b" in said and "such as bat" in said
     assert json.loads(run("--target", "wolf", "--json").stdout)["short"] == [["fox", "wolf"]]
+
+
+def test_a_panel_is_certified_and_no_other_value_is():
+    rng = Random(6)
+    for _ in range(120):
+        question, _, least = random_question(rng, random_rows(rng))
+        certificate = ot.certify(ot.panel(**question | {"times": min(question["times"], 9)}))
+        ot.verify(certificate)
+        claim = certificate["claims"][0]
+        assert Fraction(claim["value"]) == least
+        claim["value"] = str(least + 1)
+        with pytest.raises(ot.Rejected):
+            ot.verify(certificate)
