@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
@@ -105,7 +106,9 @@ class GameProofs:
         starts = self._unaccepted(result.instance.possible_starts)
         hidden = about == "non-adaptive" and result.instance.hide_start
         if about == "expected":
-            values = lower_values(self.game, [result.start], self.budget)
+            values: dict[tuple[Name, int], Fraction | None] = {(result.start, 0): None}
+            if result.lower is not None:
+                values = lower_values(self.game, [result.start], self.budget)
             return proof | self._from([result.start]) | self.on_average.inequalities(result.start, values)
         bound = None if result.lower is None else int(result.lower)
         if not hidden and len(starts) > 1 and result.status != "optimal" and not self.learner.is_global:

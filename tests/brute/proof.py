@@ -136,7 +136,7 @@ class Truth:
                 "vcd": lambda: dimensions.vcd([tuple(row[x] for x in self.may_show(0)) for row in rows]),
                 "queries": lambda: dimensions.queries(rows),
                 "nctd": lambda: dimensions.nctd(rows, self.allowed),
-                "pbtd-local": lambda: dimensions.pbtd_local(rows, list(starts), self.allowed),
+                "pbtd-local": lambda: dimensions.pbtd_local(rows, [rows[h] for h in starts], self.allowed),
             }.get(about, lambda: dimensions.rtd(rows, self.allowed))()
             return inf if size is None else size
         targets = self.everyone if claim["target"] is None else [index(claim["target"])]

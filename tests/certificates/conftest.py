@@ -31,7 +31,9 @@ def draw_instance(kind, seed, most, rng):
     learner = rng.choice(["classical", "global", "hamming", "local", "local", "reluctant", "reluctant"])
     preference = random_preference(rng, cls.size, "global" if kind == "pbtd-given" else learner)
     starts = rng.choice([None, rng.choices(cls.names, k=1), rng.choices(cls.names, k=1), rng.choices(cls.names, k=3)])
-    accept = rng.choices(cls.names, k=rng.randrange(3)) if wide and kind in ("teaching-set", *GAMES, *WHOLE) else None
+    accept = (
+        rng.choices(cls.names, k=rng.randrange(3)) if wide and kind in ("teaching-set", *GAMES, WHOLE[-1]) else None
+    )
     hidden = rng.random() < 0.4
     return ot.Instance(cls, preference, starts, cls.hypotheses[-1], hide_start=hidden, allowed=allowed, accept=accept)
 

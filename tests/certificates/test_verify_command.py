@@ -4,6 +4,7 @@ import ast
 import json
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -99,3 +100,48 @@ def test_asking_for_no_certificate_loads_none_of_this():
     assert not [
         m for m in loaded("dimension", "warmuth") if m.startswith(("optteach.certificates", "optteach.checker"))
     ]
+
+
+def test_of_compares_with_the_readers_file(tmp_path):
+    table, proof = tmp_path / "birds.csv", tmp_path / "proof.json"
+    table.write_text("name,swims,colour\nduck,yes,brown\nswan,yes,white\nwren,no,brown\n")
+    assert run("teach", table, "--target", "duck", "--certificate", proof).exit_code == 0
+    assert run("verify", proof, "--of", table).exit_code == 0
+    assert run("verify", proof, "--learner", "hamming").exit_code == 2
+    table.write_text(table.read_text().replace("no,brown", "no,white"))
+    for other in (table, "warmuth"):
+        rejected = run("verify", proof, "--of", other)
+        assert (rejected.exit_code, "about another class" in rejected.stdout) == (1, True)
+
+
+def test_a_stopped_command_certifies_one_bound(tmp_path):
+    arguments = "teach random:200x40 --target h0 --time-limit 0 --bound upper --certificate".split()
+    assert run(*arguments, tmp_path / "proof.json").exit_code in (0, 3)
+    assert "has size at most" in run("verify", tmp_path / "proof.json").stdout
+
+
+def test_the_checker_as_one_file(proof, tmp_path):
+    source = run("checker").stdout_bytes
+    (tmp_path / "checker.py").write_bytes(source)
+    defined = Counter(
+        getattr(name, "id", None) or name.name
+        for part in ast.parse(source).body
+        for target in getattr(part, "targets", [part])
+        for name in getattr(target, "elts", [target])
+        if isinstance(name, ast.Name | ast.FunctionDef | ast.ClassDef)
+    )
+    assert max(defined.values()) == 1, "two modules define one name"
+    assert b"from optteach" not in source
+
+    def alone(*arguments):  # with no installed package, and from elsewhere
+        command = [sys.executable, "-I", "-S", "checker.py", *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
+
+    every, forged = tmp_path / "every.json", tmp_path / "forged.json"
+    warmuth, lattice = ot.load("warmuth"), ot.load("lattice:4")
+    results = [ot.dimension(warmuth, measure) for measure in ("rtd", "vcd", "nctd", "queries", "pbtd-local")]
+    ot.certify([*results, ot.panel(warmuth), ot.gap(lattice), ot.adaptive_policy(lattice, objective="expected")], every)
+    forged.write_text(proof.read_text().replace('"value":2', '"value":1', 1))
+    for arguments in ([proof], [every], [every, "--json"], [forged], [proof, "--time-limit", 0, "--json"], ["absent"]):
+        ours, theirs = run("verify", *arguments), alone(*arguments)
+        assert (theirs.returncode, theirs.stdout) == (ours.exit_code, ours.stdout)
