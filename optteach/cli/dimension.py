@@ -82,7 +82,6 @@ def command(
     _refuse_misfits(names, learner, engine, scheduler)
     if as_json:
         options.refuse("and --json are two ways to print; choose one", "latex")
-    certified = _certified(asked, names) if certificate else []
     cluster = open_executor(scheduler=scheduler) if scheduler else nullcontext()
     with cluster as executor, output.progress("Solving") as progress:
         start = instance.start if starts else None
@@ -101,7 +100,7 @@ def command(
     else:
         output.say(*wording.describe(instance, full), "", *_lines(results, full, witnesses="all" not in asked or full))
     extras.write_plot(list(results.values()) if len(results) > 1 else results[names[0]], plot)
-    extras.write_certificate([results[name] for name in certified], certificate, budget)
+    extras.write_certificate(list(results.values()), certificate, budget)
     output.finish(*results.values(), incomplete=any(result.unproved for result in taught))
 
 
@@ -120,16 +119,6 @@ def _refuse_misfits(names: Sequence[str], learner: str | None, engine: str, sche
         options.refuse(f"{engine} does not compute {', '.join(names)}; each has one method", "engine")
     if scheduler:
         options.refuse("is for this machine: a cluster has its own workers", "workers")
-
-
-def _certified(asked: Sequence[str], names: Sequence[str]) -> list[str]:
-    """The measures to certify. One that was asked for by name and has no certificate is refused."""
-    from optteach.certificates.certificate import CERTIFIABLE, require_certifiable
-
-    require_certifiable(name for name in asked if name != "all")
-    if left_out := [name for name in names if name not in CERTIFIABLE]:
-        output.note(f"The certificate leaves out {', '.join(left_out)}, for which the checker has no rules.")
-    return [name for name in names if name in CERTIFIABLE]
 
 
 def _summary(results: Mapping[str, Dimension]) -> list[list[str]]:

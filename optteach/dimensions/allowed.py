@@ -1,6 +1,6 @@
 """What the measures share when they read an instance: its allowed examples as flags, and flags as examples."""
 
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,9 @@ from optteach.dimensions.symmetry import Flags
 from optteach.model.hypotheses import HypothesisClass
 from optteach.model.instance import Instance
 from optteach.model.names import Name
+
+LONG = 200
+"""Sets of this mean size come from a stop and mostly repeat, so each is spelt out once."""
 
 
 def usable_cells(instance: Instance) -> Flags | None:
@@ -41,6 +44,12 @@ def lookalikes(instance: Instance) -> tuple[Name, ...]:
 
 def named_sets(cls: HypothesisClass, sets: Flags) -> list[tuple[Name, ...]]:
     """Each row of flags as examples."""
+    if np.count_nonzero(sets) > LONG * len(sets):
+        named: dict[bytes, tuple[Name, ...]] = {}
+        for row in sets:
+            if (key := row.tobytes()) not in named:
+                named[key] = tuple(compress(cls.examples, key))
+        return [named[row.tobytes()] for row in sets]
     names = np.fromiter(cls.examples, object, len(cls.examples))[sets.nonzero()[1]].tolist()
     return [tuple(names[begin:end]) for begin, end in pairwise([0, *sets.sum(axis=1).cumsum().tolist()])]
 

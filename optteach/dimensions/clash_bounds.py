@@ -10,7 +10,7 @@ and they are then rounded and checked in whole numbers.
 """
 
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, takewhile
 from math import comb
 from typing import Literal, TypeAlias
 
@@ -33,25 +33,24 @@ SCALE = 10**7
 
 
 def counting_bound(codes: Codes, budget: Budget) -> tuple[int, Literal["edges", "samples"]]:
-    """The better of two bounds, with its name.
+    """The better of two bounds, with its name. After a stop, not all edges are counted.
 
     *Edges*: of the rows that differ from each other on one example only, all but one must be shown it. *Samples*: sets
     may be filled up to the same size, after which no two rows can have the same set with the same labels.
     """
-    count, needed = len(codes), 0
+    count, needed, labels = len(codes), 0, np.ptp(codes, axis=0) + 1
     samples = [1] + [0] * count.bit_length()
+    for most in labels[labels > 1].tolist():
+        samples = [1] + [samples[k] + most * samples[k - 1] for k in range(1, len(samples))]
     keys: Numbers = np.random.default_rng(0).integers(0, 2**63, (codes.shape[1],))
     hashes = codes @ keys
-    for x, column in enumerate(codes.T):
-        budget.check()
-        labels = len(np.unique(column))
-        if labels > 1:
-            samples = [1] + [samples[k] + labels * samples[k - 1] for k in range(1, len(samples))]
-            elsewhere = hashes - column * keys[x]
-            order = np.argsort(elsewhere, kind="stable")
-            alike = np.flatnonzero(elsewhere[order[1:]] == elsewhere[order[:-1]])
-            differs = codes[order[alike]] != codes[order[alike + 1]]
-            needed += int((differs[:, x] & (differs.sum(axis=1) == 1)).sum())
+    for x in takewhile(lambda _: not budget.stopped, np.flatnonzero(labels > 1).tolist()):
+        # Hashes bring such rows together, and neighbours are then compared.
+        elsewhere = hashes - codes[:, x] * keys[x]
+        order = np.argsort(elsewhere, kind="stable")
+        alike = np.flatnonzero(elsewhere[order[1:]] == elsewhere[order[:-1]])
+        differs = codes[order[alike]] != codes[order[alike + 1]]
+        needed += int((differs[:, x] & (differs.sum(axis=1) == 1)).sum())
     by_edges, by_samples = -(-needed // count), next(k for k, number in enumerate(samples) if number >= count)
     return (by_edges, "edges") if by_edges > by_samples else (by_samples, "samples")
 

@@ -16,7 +16,7 @@ from contextlib import contextmanager, nullcontext
 from numbers import Integral
 from threading import Thread
 from time import monotonic, time
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,8 +66,15 @@ def open_processes(workers: int | None) -> Iterator[Executor]:
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import active_children, get_context
 
+    class Processes(ProcessPoolExecutor):
+        def submit(self, *call: Any, **options: Any) -> Future[Any]:  # type: ignore[override]
+            # Python 3.11 prints a traceback if a worker ends while a cancelled task is still in the queue.
+            future: Any = super().submit(*call, **options)
+            future.cancel = lambda: False
+            return cast(Future[Any], future)
+
     others = set(active_children())
-    pool = ProcessPoolExecutor(worker_count(workers), get_context("spawn"), _follow_parent)
+    pool = Processes(worker_count(workers), get_context("spawn"), _follow_parent)
     try:
         yield pool
     finally:

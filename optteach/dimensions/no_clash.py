@@ -44,14 +44,14 @@ def no_clash_dimension(instance: Instance, time_limit: Budget, engine: str = "au
     why: dict[str, Any] = {"core": cls.hypotheses}
     try:
         while lower < upper:
-            time_limit.check()
             rest = tuple(order[next(i for i, size in enumerate(planned) if size >= upper) :])
-            rows = list(map(cls.index, rest))
+            rows = np.fromiter(map(cls.index, rest), np.int64)
             counted, reason = counting_bound(cls.codes[rows], time_limit)
             if counted > lower:
                 lower, why = counted, {"core": rest, "reason": reason}
             if lower == upper:
                 break
+            time_limit.check()
             found = find_teacher(cls.codes[rows], usable[rows], upper - 1, time_limit)
             if isinstance(found, np.ndarray):
                 teacher.update(zip(rest, named_sets(cls, found), strict=True))

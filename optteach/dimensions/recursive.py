@@ -31,10 +31,12 @@ from optteach.dimensions.splitting import split
 from optteach.dimensions.symmetry import Flags, Orbits, symmetries
 from optteach.dimensions.witnesses import RecursiveDimension, counted_class
 from optteach.model.budget import Budget, Progress, why_open
+from optteach.model.hypotheses import HypothesisClass
 from optteach.model.instance import Instance
 from optteach.sets.packed import PackedClass, Taught
 
 SAMPLE = 12
+QUICK_ROWS, QUICK_ROUNDS, QUICK_WORK = 128, 4, 20_000
 NEIGHBOURS = 4
 FEW = 32
 """Neighbours are tried first when those left outnumber those just removed by this factor."""
@@ -85,7 +87,9 @@ def recursive_dimension(
     flags, turn, sizes = orbits.carry(unpacked(sets, table.examples)), turn[orbits.head_of], sizes[orbits.head_of]
     order = np.argsort(turn, kind="stable")
     rest, order = np.split(order, [np.count_nonzero(turn == 0)])
+    core = np.flatnonzero(np.isin(orbits.head_of, core))
     if len(rest):
+        lower, core = max((lower, core), _quick_core(cls, whole, rest, usable), key=lambda bound: bound[0])
         places, quick = _quick_plan(instance, rest, usable)
         shorter = quick.sum(axis=1) < sizes[rest]
         flags[rest[shorter]], order = quick[shorter], np.concatenate([order, rest[places]])
@@ -96,13 +100,29 @@ def recursive_dimension(
         stopped=why_open(time_limit),
         instance=instance,
         plan=dict(zip((cls.hypotheses[i] for i in order.tolist()), named_sets(cls, flags[order]), strict=True)),
-        core=tuple(cls.hypotheses[i] for i in np.flatnonzero(np.isin(orbits.head_of, core)).tolist()),
+        core=tuple(cls.hypotheses[i] for i in core.tolist()),
     )
 
 
 def sample_bounds(table: PackedClass, budget: Budget, ranks: Integers | None = None) -> Integers:
     """The bounds that a few targets get without search. They show whether looking for symmetries could pay."""
     return table.glance(np.linspace(0, table.size - 1, SAMPLE).astype(np.int64), budget, 0, ranks).bounds
+
+
+def _quick_core(cls: HypothesisClass, whole: PackedClass, rows: Integers, usable: Flags | None) -> tuple[int, Integers]:
+    """A lower bound and its core, from a few rounds on some rows that a stop has left and that lie close together."""
+    distances = np.bitwise_count(whole.differences(int(rows[len(rows) // 2]))[rows]).sum(axis=1)
+    rows = np.sort(rows[np.argsort(distances, kind="stable")[:QUICK_ROWS]])
+    table = PackedClass(HypothesisClass(cls.codes[rows]))
+    table = table if usable is None else table.allowing(usable[rows])
+    lower, core, gone = 0, rows, np.zeros(len(rows), np.int64)
+    for _ in range(QUICK_ROUNDS):
+        if len(left := np.flatnonzero(gone == 0)):
+            needs = table.glance(left, Budget(), QUICK_WORK, gone).lower
+            if needs.min() > lower:
+                lower, core = int(needs.min()), rows[left]
+            gone[left[needs <= lower]] = 1
+    return lower, core
 
 
 def _quick_plan(instance: Instance, rows: Integers, usable: Flags | None) -> tuple[Integers, Flags]:

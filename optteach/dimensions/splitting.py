@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from optteach.dimensions.symmetry import Codes, Flags, Numbers
 
-WORK = 6_000_000
-"""In looks at a row: a third of a second. Rows that are together after that get all the remaining examples."""
+WORK = 4_000_000
+"""In looks at a row: a quarter of a second. Rows that are together after that get all the remaining examples."""
 WORK_PER_EXAMPLE = 1000
 SAMPLE = 500
 

@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
@@ -83,7 +84,7 @@ class SatHunt:
 
     def _conquer(self, pool: Executor, budget: Budget, progress: Callable[[Hunt, float], None] | None) -> None:
         """Work through the queue. A cube with a class stays in it, so that a checkpoint gives that class again."""
-        futures: deque[Future[Outcome]] = deque()
+        futures: dict[Cube, Future[Outcome]] = {}
         tasks_budget = TravellingBudget(parent=budget)
         try:
             while self._open:
@@ -94,10 +95,11 @@ class SatHunt:
                 if len(self._open) == 1 and not futures:  # nothing to share, so no worker need start
                     outcome = conquer(self._scope, cube, budget)
                 else:
-                    for i in range(len(futures), min(len(self._open), MAX_TASKS)):
-                        futures.append(pool.submit(conquer, self._scope, self._open[i], tasks_budget))
-                    outcome = awaited(futures[0], budget)
-                    futures.popleft()
+                    for waiting in islice(self._open, MAX_TASKS):
+                        if waiting not in futures:
+                            futures[waiting] = pool.submit(conquer, self._scope, waiting, tasks_budget)
+                    outcome = awaited(futures[cube], budget)
+                    del futures[cube]
                 if outcome.found is None:
                     self._open.popleft()
                     self._open += outcome.parts
@@ -105,15 +107,14 @@ class SatHunt:
                 elif self._take(outcome.found, budget, certain=cube.exact or cube.case.suffices):
                     return
                 else:  # its vcd is too small
-                    for future in futures:
-                        future.cancel()
-                    futures.clear()
+                    for stale in [c for c in futures if c.case == cube.case]:
+                        futures.pop(stale).cancel()
                     # Symmetries are now broken on the whole class, not on its core, so the old cubes say nothing.
                     self._open = deque([*(c for c in self._open if c.case != cube.case), Cube(cube.case, exact=True)])
                 self._save()
         finally:
             tasks_budget.cancel()
-            for future in futures:
+            for future in futures.values():
                 future.cancel()
 
     def _shrink(self, budget: Budget) -> bool:

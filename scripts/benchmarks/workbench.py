@@ -15,7 +15,7 @@ from tools import command, duration, table, timed
 import optteach as ot
 from optteach.dimensions.clash_bounds import counting_bound
 
-PEER_SECONDS, CADICAL_SECONDS, LIMIT = 3, 15, 2
+PEER_SECONDS, CADICAL_SECONDS, LIMIT = 3, 12, 1
 MEASURES = ("rtd", "vcd", "queries", "nctd")
 GENERATED = ("chen-cheng-tang", "random:100x20", "rectangles:8", "monomials:6", "random:1000x64")
 HUNTS = (

@@ -71,7 +71,8 @@ def test_a_hard_measure_does_not_starve_the_next():
 def test_a_large_class_has_useful_bounds_under_any_limit():
     cls = ot.HypothesisClass(np.random.default_rng(0).random((57_000, 127)) < 0.3)
     assert ot.dimension(cls, "td", time_limit=0).upper < 60
-    assert ot.dimension(cls, "rtd", time_limit=0).upper <= np.log2(cls.size)
+    rtd = ot.dimension(cls, "rtd", time_limit=0)
+    assert 2 <= rtd.lower < rtd.upper <= np.log2(cls.size)
 
 
 @pytest.mark.parametrize("work", [splitting.WORK, 1500])
