@@ -1,6 +1,7 @@
 """The engine `cp-sat`: OR-Tools' CP-SAT, which reasons in exact integers. Other models run through `satisfy`."""
 
 import math
+from collections.abc import Sequence
 
 from ortools.sat.python import cp_model
 
@@ -31,19 +32,26 @@ def satisfy(model: cp_model.CpModel, budget: Budget, **parameters: float) -> lis
     return list(response.solution)
 
 
-def improve(bounds: Bounds, budget: Budget, effort: float = math.inf) -> None:
+def improve(bounds: Bounds, budget: Budget, effort: float = math.inf, demands: Sequence[int] | None = None) -> None:
     """Search for covers between the bounds. If there is none, the best so far is optimal.
 
-    `effort` is in CP-SAT's deterministic time, which does not depend on the machine.
+    `effort` is in CP-SAT's deterministic time, which does not depend on the machine. With `demands`, each row needs
+    that many of its columns.
     """
     if bounds.closed:
         return
     cover, model = bounds.cover, cp_model.CpModel()
     for _ in range(cover.column_count):
         model.new_bool_var("")
-    for row in cover.rows:
+    for i, row in enumerate(cover.rows):
         budget.check()
-        model.proto.constraints.add().bool_or.literals.extend(positions(row).tolist())
+        columns, constraint = positions(row).tolist(), model.proto.constraints.add()
+        if demands is None or demands[i] == 1:
+            constraint.bool_or.literals.extend(columns)
+        else:
+            constraint.linear.vars.extend(columns)
+            constraint.linear.coeffs.extend([1] * len(columns))
+            constraint.linear.domain.extend([demands[i], len(columns)])
     objective = model.proto.objective
     objective.vars.extend(range(cover.column_count))
     objective.coeffs.extend(cover.each_weight())

@@ -31,7 +31,7 @@ def rivals_left(instance: Instance, shown: int) -> list[Name]:
         named = list(cls.rivals(one, fixed))
         if left := [h for h in named if h not in accepted]:
             return left
-        if named and not getattr(cls, "binary", False):
+        if named and not cls.binary:
             return [h for h in cls.listed().version_space(target, shown) if h not in accepted]
         if named:
             disputed = 1 << next(members(cls.disagreement(others[0], one)))
