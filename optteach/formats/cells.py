@@ -120,7 +120,7 @@ def meanings(cells: Collection[str]) -> dict[str, Any]:
 
 
 def spelt_alike(words: Iterable[str]) -> tuple[str, str] | None:
-    """A word, and an earlier one that differs only in case, spaces or a final stop. Codes such as `Aa` and `AA` pass."""
+    """A word, and an earlier one that differs only in case, spaces or a final stop. Codes like `Aa` and `AA` pass."""
     first: dict[str, str] = {}
     for word in paced(words):
         folded = " ".join(normalize("NFKC", word).casefold().rstrip(".").split())

@@ -3,17 +3,15 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice, pairwise
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from optteach.formats.cells import is_value
 from optteach.formats.headings import is_plainly_header
 from optteach.formats.text import check_file_cells
+from optteach.formats.titles import count_titles
 from optteach.model.budget import paced
 from optteach.model.errors import InputError
-
-MAX_TITLES = 30
 
 
 class Row(NamedTuple):
@@ -77,10 +75,9 @@ def find_table(rows: Sequence[Row], header: bool | None = None) -> Grid:
     filled = [row for row in paced(rows) if any(row.cells)]
     if not filled:
         raise InputError("the file has no table in it")
-    before_gap = {row.line for row, below in pairwise(rows[: 10 * MAX_TITLES]) if not any(below.cells)}
     lengths = Counter(len(row.cells) for row in paced(reversed(filled)) if len(row.cells) > 1)
     length = lengths.most_common(1)[0][0] if lengths else 1
-    first = _count_titles(filled, length, before_gap, header)
+    first = count_titles(rows, filled, length, header)
     table = filled[first:]
     if _lacks_corner(table, length):
         table[0] = Row(table[0].line, ["", *table[0].cells])
@@ -94,50 +91,6 @@ def find_table(rows: Sequence[Row], header: bool | None = None) -> Grid:
     empty = [row.line for row in paced(rows) if len(row.cells) >= length and not any(row.cells)]
     titles = [row.line for row in filled[:first]]
     return Grid([columns[j] for j in numbers], [row.line for row in table], numbers, titles=titles, empty_rows=empty)
-
-
-def _count_titles(rows: Sequence[Row], length: int, before_gap: set[int], header: bool | None) -> int:
-    """How many rows at the top are not part of the table."""
-    top = rows[: MAX_TITLES + 1]
-    usual = islice((row.cells for row in rows if len(row.cells) == length), 1000)
-    width = sum(map(any, zip(*usual, strict=True)))
-
-    def irregular(row: Row) -> bool:
-        if len(row.cells) < length or any(row.cells[length:]):
-            return True
-        corner = width == 2 and len(row.cells) == 2 and not row.cells[0]  # `,a` heads a table of one example
-        return width > 1 and 2 * len(row.filled) <= width and not corner
-
-    def header_at(k: int) -> bool:
-        sample = [row.cells[:length] for row in rows[k : k + 1000] if len(row.cells) >= length]
-        return header is not False and bool(sample) and is_plainly_header(list(zip(*sample, strict=True)))
-
-    # Above a header anything may stand, if it has another shape or a blank line under it.
-    k = next((k for k, row in enumerate(top) if not irregular(row) and row.line not in before_gap), 0)
-    if k and header_at(k):
-        return k
-    # Elsewhere the row could be a hypothesis, so it must be plainly a title.
-    for k, row in enumerate(top[:-1]):
-        remark = row.filled[0].startswith("#")
-        if not irregular(row) or (not remark and all(map(is_value, row.filled[1:] or row.filled))):
-            return k
-        if len(row.filled) > 1:
-            if len(row.cells) == length or not (remark or row.line in before_gap):
-                return k
-        elif len(row.cells) >= length and _may_be_marks(rows[k + 1 : k + 1000], width):
-            if header is False:
-                return k
-            if header is None and row.line not in before_gap:
-                raise InputError(
-                    f"line {row.line} could be a title, or a hypothesis with no marks: pass --no-header to keep it, "
-                    "or put a blank line under it"
-                )
-    return len(top) - 1
-
-
-def _may_be_marks(rows: Sequence[Row], width: int) -> bool:
-    """Whether a blank could be a label here: some row has one, or nothing else tells the rows apart."""
-    return any(len(row.filled) < width for row in rows) or len({tuple(row.cells[1:]) for row in rows}) == 1
 
 
 def _lacks_corner(table: Sequence[Row], length: int) -> bool:

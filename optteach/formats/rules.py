@@ -12,6 +12,7 @@ REFUSED = "refused"
 
 _WAYS_OUT = {
     "correct it": "correct it",
+    "add a blank line": "put a blank line under a title",
     "--header": "pass --header",
     "--no-header": "pass --no-header",
     "--names": "pass --names {column} to name the rows by it",

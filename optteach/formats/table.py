@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from optteach.formats import headings, naming, refusals
+from optteach.formats import headings, naming, refusals, titles
 from optteach.formats.columns import Column, columns_of, select
 from optteach.formats.grid import Grid
 from optteach.formats.layout import Layout
@@ -18,7 +18,7 @@ from optteach.model.errors import InputError, unknown_name
 from optteach.model.hypotheses import HypothesisClass
 from optteach.model.names import Name
 
-RULES = (*headings.RULES, *naming.RULES, *refusals.RULES)
+RULES = (*titles.RULES, *headings.RULES, *naming.RULES, *refusals.RULES)
 """All the rules, in the order in which they are tried and the manual shows them."""
 
 log = logging.getLogger("optteach")
