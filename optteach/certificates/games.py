@@ -13,7 +13,6 @@ from optteach.certificates.sets import SetProofs
 from optteach.certificates.statement import Data, Statement
 from optteach.certificates.states import StateProofs
 from optteach.game.expected import forgetful, lower_values
-from optteach.game.kernels import NEVER
 from optteach.game.landmarks import Landmark, landmarks
 from optteach.game.nonadaptive import best_sequence
 from optteach.game.planner import plans
@@ -111,10 +110,10 @@ class GameProofs:
                 values = lower_values(self.game, [result.start], self.budget)
             return proof | self._from([result.start]) | self.on_average.inequalities(result.start, values)
         bound = None if result.lower is None else int(result.lower)
-        if not hidden and len(starts) > 1 and result.status != "optimal" and not self.learner.is_global:
+        if not hidden and len(starts) > 1 and result.status == "bounded" and not self.learner.is_global:
             # The result's start is the one with the worst teacher so far, which need not be the one with the bound.
             starts.sort(key=lambda h: h != result.start)
-            starts = [next(h for h in starts if not self._wins(about, h, NEVER if bound is None else bound - 1))]
+            starts = [next(h for h in starts if not self._wins(about, h, (bound or 0) - 1))]
         elif not hidden:
             starts = [result.start if result.start in starts else starts[0]]
         return proof | self.at_least(about, starts, bound)
@@ -144,12 +143,16 @@ class GameProofs:
         if bound is not None and bound <= 0:
             return {}
         if self.learner.is_global:
-            cover = {} if bound == 1 else SetProofs(self.statement, self.budget).at_least(self.instance, bound, True)
+            cover = (
+                {}
+                if bound == 1
+                else SetProofs(self.statement, self.budget).at_least(self.instance, self.game.target, bound, True)
+            )
             return self._from(starts[:1]) | {"by": "cover"} | cover
         if self.learner.stable and (proof := self._by_facts(starts, bound, adaptive)):
             return proof
         if adaptive and len(starts) > 1:
-            starts = [next(h for h in starts if not self._wins(about, h, NEVER if bound is None else bound - 1))]
+            starts = [next(h for h in starts if not self._wins(about, h, (bound or 0) - 1))]
         states = StateProofs(self.game, self.statement, self.budget)
         return self._from(starts) | states.survival(self.search, starts, bound, adaptive)
 

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import combinations
-from math import comb
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +10,7 @@ from numpy.typing import NDArray
 from optteach.certificates.branching import Cheaper, Step, cover_proof
 from optteach.certificates.statement import Data, Statement
 from optteach.cover.problem import Words, whole_weights
-from optteach.model.bits import mask_of, members, to_mask, to_words
+from optteach.model.bits import members, to_mask, to_words
 from optteach.model.budget import Budget
 from optteach.model.hypotheses import HypothesisClass
 from optteach.model.instance import Instance
@@ -29,8 +27,8 @@ if TYPE_CHECKING:
 
 MAX_COMPARED = 200_000_000
 """Operations on words. Dropping the rivals that others imply is quadratic, and only makes the search quicker."""
-MAX_SET_ASIDE = 200
-"""A pair that must be separated several times begins with a row for each way to set examples aside, up to so many."""
+SMALL_PANEL = 14
+"""Up to so many examples, counting proves a panel sooner than the relaxation does."""
 
 
 class SetProofs:
@@ -48,7 +46,7 @@ class SetProofs:
             {"about": "teaching-set", "target": name},
             result,
             lambda: {name: statement.spelt(result.examples or ())},
-            lambda: {name: self.at_least(self.instance.replace(target=target), result.lower)},
+            lambda: {name: self.at_least(self.instance, target, result.lower)},
         )
 
     def dimension(self, result: "TeachingDimension") -> Data:
@@ -66,10 +64,10 @@ class SetProofs:
 
         def lower() -> Data:
             if measure == "td-mean" and result.lower is not None:
-                bounds = {h: self.at_least(instance.replace(target=h), k) | {"size": k} for h, k in lowers.items()}
+                bounds = {h: self.at_least(instance, h, k) | {"size": k} for h, k in lowers.items()}
             else:
                 hardest = lowers if measure == "td-min" else [next(h for h in lowers if lowers[h] == result.lower)]
-                bounds = {h: self.at_least(instance.replace(target=h), result.lower) for h in hardest}
+                bounds = {h: self.at_least(instance, h, result.lower) for h in hardest}
             return {name(h): bound for h, bound in bounds.items()}
 
         return self.statement.claim({"about": measure}, result, upper, lower)
@@ -101,29 +99,21 @@ class SetProofs:
         return statement.claim(question, result, lambda: statement.spelt(result.examples), lambda: self._pairs(result))
 
     def _pairs(self, result: "Panel") -> Data:
-        """A panel with k of a pair's examples meets the rest when k - 1 are set aside. Add such rows as needed."""
+        """Counting suits a small panel; the relaxation a large one, and any whose pairs demand several examples."""
         allowed, required = self.instance.allowed_mask(self.cls.hypotheses[0]), self.instance.mask(result.require)
-        apart = {pair: row for pair in result.pairs if (row := self.cls.disagreement(*pair) & allowed)}
-        spare = {pair: min(result.times, row.bit_count()) - 1 for pair, row in apart.items()}
-        entries = [
-            (pair, mask_of(aside))
-            for pair, row in apart.items()
-            for aside in combinations(members(row), spare[pair] * (comb(row.bit_count(), spare[pair]) <= MAX_SET_ASIDE))
-        ]
         forced = [1 << x for x in members(required)]
-        while True:
-            rows = forced + [apart[pair] & ~aside for pair, aside in entries]
-            try:
-                used, steps = self._steps(rows, result.lower, certain=result.times == 1, first=len(forced))
-                break
-            except Cheaper as cheaper:
-                met = {pair: row & cheaper.taken for pair, row in apart.items()}
-                if not (short := [(pair, own) for pair, own in met.items() if own.bit_count() <= spare[pair]]):
-                    raise
-                entries += short
-        listed = (entries[i - len(forced)] for i in used[len(forced) :])
+        rows = forced + [self.cls.disagreement(*pair) & allowed for pair in result.pairs]
+        if rows and (result.times > 1 or len(result.examples) > SMALL_PANEL):
+            from optteach.certificates.demanding import Demanding
+
+            demands = [min(result.times, row.bit_count()) for row in rows]
+            steps = Demanding(rows, demands, self.weights, self.budget).steps(-(-(result.lower or 0) // self.unit))
+            used = list(range(len(rows)))
+            steps = [["split", self.statement.examples[step[1]]] if step[0] == "split" else step for step in steps]
+        else:
+            used, steps = self._steps(rows, result.lower, certain=True, first=len(forced))
         return {
-            "pairs": [self.statement.names(p) + self.statement.listing(aside) for p, aside in listed],
+            "pairs": [self.statement.names(result.pairs[i - len(forced)]) for i in used[len(forced) :]],
             "steps": steps,
         }
 
@@ -134,13 +124,19 @@ class SetProofs:
     def _everything(self, target: Name) -> tuple[Name, ...]:
         return self.instance.examples_in(self.instance.allowed_mask(target))
 
-    def at_least(self, instance: Instance, bound: Number | None, in_game: bool = False) -> Data:
+    def at_least(self, instance: Instance, target: Name, bound: Number | None, in_game: bool = False) -> Data:
         """The proof that no teaching set is cheaper than the bound or, for None, that there is none."""
-        target = instance.require_target()
         if not self.statement.table and not isinstance(instance.cls, HypothesisClass):
-            return self._unlisted(instance, bound, in_game)
+            return self._unlisted(instance.replace(target=target), bound, in_game)
+        if target is None:  # a name that no instance can have as its target, so number the rows
+            numbered = HypothesisClass(self.cls.labels, missing="unknown", groups=self.cls.groups)
+            instance = instance.replace(cls=numbered, start=None, target=self.cls.index(target))
+        else:
+            instance = instance.replace(target=target)
         proofs = {
-            self.statement.name(route.shield): self._among(target, route.rivals, route.usable, bound)
+            self.statement.name(self.cls.hypotheses[instance.cls.listed().index(route.shield)]): self._among(
+                target, route.rivals, route.usable, bound
+            )
             if route.rivals.any() or not in_game
             else self._proof([None], [route.usable], bound)
             for route in routes(instance)

@@ -6,7 +6,6 @@ from graphlib import TopologicalSorter
 from math import inf
 
 from optteach.certificates.statement import Data, Statement
-from optteach.game.kernels import NEVER
 from optteach.game.markov import expected_steps
 from optteach.game.search import Search
 from optteach.model.bits import members
@@ -107,6 +106,11 @@ class StateProofs:
     def survival(self, search: Search, starts: Sequence[Name], bound: int | None, adaptive: bool) -> Data:
         """The states that the adversary uses, each with the rounds that it must be worth. None is infinite."""
         game, needed = self.game, dict[tuple[tuple[Name, ...], int], float]()
+        hopeless = self._hopeless(starts) if adaptive and bound is None else set()
+
+        def lasts(g: Name, shown: int, value: float) -> bool:
+            return (g, shown) in hopeless if value == inf else not search.can_win(g, shown, int(value) - 1)
+
         queue = [(tuple(starts), self.closure(0), inf if bound is None else bound)]
         for held, shown, value in queue:
             if value <= needed.get((held, shown), 1):
@@ -118,8 +122,7 @@ class StateProofs:
                 after = self.closure(shown | 1 << x)
                 replies = sorted({g for h in held for g in game.favourites(h, after)} - game.accepted, key=str)
                 replies.sort(key=lambda g: needed.get(((g,), after), 0) < value - 1)  # those that are known go first
-                rounds = NEVER if bound is None else int(value) - 2
-                alone = ((g,) for g in replies if len(replies) == 1 or not search.can_win(g, after, rounds))
+                alone = ((g,) for g in replies if len(replies) == 1 or lasts(g, after, value - 1))
                 onward = next(alone, None if adaptive else tuple(sorted(replies, key=str)))
                 assert onward, "the teacher wins sooner than the optimum that was reported"
                 queue.append((onward, after, value - 1))
@@ -130,6 +133,15 @@ class StateProofs:
             for (held, shown), value in needed.items()
         ]
         return {"by": "survival", "survivors": survivors}
+
+    def _hopeless(self, starts: Sequence[Name]) -> set[State]:
+        """The largest set of states in which every example has a reply within the set."""
+        moves = self._reachable([self._state(h, 0) for h in starts], lambda _: True)
+        hopeless = set(moves)
+        while won := {state for state in hopeless if any(map(hopeless.isdisjoint, moves[state]))}:
+            self.budget.check()
+            hopeless -= won
+        return hopeless
 
     def _state(self, h: Name, shown: int) -> State:
         return h, None if self.forgets(h) else self.closure(shown)

@@ -54,13 +54,15 @@ def check_set_bound(
         check_cover_bound(problem, rows, bound, part["steps"])
 
 
-def check_cover_bound(problem: Problem, rows: list[int], bound: Value, steps: list[Any]) -> None:
-    """No set that meets every row costs less than the bound.
+def check_cover_bound(
+    problem: Problem, rows: list[int], bound: Value, steps: list[Any], demands: list[int] | None = None
+) -> None:
+    """No set that meets every row, or has as many of its examples as `demands` says, costs less than the bound.
 
     A case is the sets that hold the examples `taken` and none of the `barred`. Each step acts on the newest open case.
     """
     costs, unit = whole_costs(problem.costs or [Fraction(1)] * len(problem.examples))
-    cases, search = [(0, 0, 0)], None
+    cases, search, demands = [(0, 0, 0)], None, demands or [1] * len(rows)
 
     def choices(i: int) -> int:
         need(not rows[whole(i)] & taken, "it counts a rival that is already ruled out")
@@ -80,6 +82,7 @@ def check_cover_bound(problem: Problem, rows: list[int], bound: Value, steps: li
                 case ["drop", example, substitute]:
                     x, y = problem.column[example], problem.column[substitute]
                     need(x != y and not (taken | barred) & (1 << x | 1 << y), "an example is already decided")
+                    need(max(demands, default=1) == 1, "a row may need both examples")
                     only_x = 1 << x in map((taken | 1 << x | 1 << y).__and__, rows)  # a row meets just x of these
                     need(costs[y] <= costs[x] and not only_x, "the substitute is worse")
                     cases.append((taken, barred | 1 << x, spent))
@@ -95,6 +98,14 @@ def check_cover_bound(problem: Problem, rows: list[int], bound: Value, steps: li
                         load.update(dict.fromkeys(members(choices(i)), whole(weight)))
                     more = -(-sum(weight for _, weight in weights) // whole(scale))  # costs are whole: round up
                     need(all(load[j] <= costs[j] * scale for j in load), "an example's load exceeds its cost")
+                case ["demand", scale, *weights]:
+                    # Add up the rows' demands, weighted. An example brings its load to that sum, and only once.
+                    load, total = Counter(), 0
+                    for i, weight in weights:
+                        load.update(dict.fromkeys(members(rows[whole(i)] & ~(taken | barred)), whole(weight)))
+                        total += weight * (demands[i] - (rows[i] & taken).bit_count())
+                    overload = sum(max(0, load[j] - costs[j] * scale) for j in load)
+                    more = -((overload - total) // whole(scale))
                 case ["exhaust", most]:
                     need(whole(most) <= MAX_EXHAUSTED, "it asks for too long a search", TooLarge)
                     search = search or Exhaustive(rows, len(costs), problem.tick)
@@ -229,12 +240,13 @@ def panel_at_most(problem: Listed, claim: Any, value: Value) -> None:
 
 
 def panel_at_least(problem: Listed, claim: Any, value: Value) -> None:
-    """A panel that has k of a pair's examples meets what is left of them when fewer than k are set aside."""
+    """A pair demands `times` of the examples that separate it, or all of them."""
     is_concerned, allowed, required = _panel_question(problem, claim)
     rows = [1 << x for x in members(required)]
-    for a, b, *aside in claim["lower"]["pairs"]:
+    for a, b in claim["lower"]["pairs"]:
         apart = problem.errors(a, b) & allowed
         need(problem.group[a] != problem.group[b] and any(map(is_concerned, (a, b))), "a pair need not be separated")
-        need(len(aside) < min(claim["times"], apart.bit_count()), "a pair has too many examples set aside")
-        rows.append(apart & ~problem.mask(aside))
-    check_cover_bound(problem, rows, value, claim["lower"]["steps"])
+        need(apart, "no example separates a pair")
+        rows.append(apart)
+    demands = [min(claim["times"], row.bit_count()) for row in rows]
+    check_cover_bound(problem, rows, value, claim["lower"]["steps"], demands)

@@ -84,7 +84,7 @@ CLAIMS: dict[str, Any] = {
         "times": int,
         "require": NAMES,
         "upper?": NAMES,
-        "lower?": {"pairs": [NAMES], "steps": STEPS},
+        "lower?": {"pairs": [Fixed([str, str])], "steps": STEPS},
     },
     "vcd": {"lower?": NAMES},
     "queries": {"upper?": [{"ask": str, "next": [(int, NoneType)]}]},

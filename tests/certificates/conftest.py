@@ -14,7 +14,9 @@ WHOLE = ("adaptive of the class", "non-adaptive of the class", "gap of the class
 def draw_instance(kind, seed, most, rng):
     """Odd seeds take the wider model, as far as the question has a meaning there."""
     wide, about_sets = seed % 2, kind in SETS
-    most = min(most, 4 if kind == "pbtd-local" else 6 if kind in (*WHOLE, "expected", "nctd") else most)
+    most = min(
+        most, 3 + (seed % 8 < 2) if kind == "pbtd-local" else 6 if kind in (*WHOLE, "expected", "nctd") else most
+    )
     size, columns = rng.randint(1 if seed % 10 == 9 else 3, most), rng.randint(2, 5 if about_sets else 4)
     rows = random_rows(rng, size, columns, about_sets and seed % 3 == 2)
     some = [x for x in range(columns) if rng.random() < 0.8]

@@ -11,7 +11,7 @@ from optteach.checker.statements import KINDS
 
 KEYWORDS = [
     list(KINDS),
-    ["split", "drop", "disjoint", "dual", "exhaust"],
+    ["split", "drop", "disjoint", "dual", "exhaust", "demand"],
     ["upper", "lower"],
     ["positive", "negative"],
     ["edges", "samples", "weights", "refutation", "counting"],

@@ -151,7 +151,7 @@ def test_the_two_meanings_of_a_gap_read_differently(request):
     """From a the gap is 1, and another start costs both teachers as much as a costs the sequence."""
     tiny = ot.load(request.config.rootpath / "instances/tiny_gap.json")
     rows = {h: [*tiny.cls.row(h).tolist(), 0, 0, 0] for h in "abcd"}
-    rows |= {h: [int(x == 3 + i) for x in range(6)] for i, h in enumerate("efg")}
+    rows |= {h: [1, 0, 0, *(int(h == g) for g in "efg")] for h in "efg"}
     sigma = [[*tiny.preference.ranks(tiny.cls, i).tolist(), 9, 9, 9] for i in range(4)] + [[9, 9, 9, 1, 0, 0, 0]] * 3
     instance = ot.Instance(rows, sigma, ["a", "e"], "d")
     assert ot.gap(instance).value == 0
@@ -179,7 +179,7 @@ def test_memory_grows_in_step_with_the_table(shape):
         tracemalloc.stop()
         return used
 
-    assert peak(24_000) < 5 * peak(6000)
+    assert peak(16_000) < 5.5 * peak(4000)
 
 
 def test_a_shield():

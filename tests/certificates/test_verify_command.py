@@ -115,7 +115,7 @@ def test_of_compares_with_the_readers_file(tmp_path):
 
 
 def test_a_stopped_command_certifies_one_bound(tmp_path):
-    arguments = "teach random:200x40 --target h0 --time-limit 0 --bound upper --certificate".split()
+    arguments = ["teach", "random:200x40", "--target", "h0", "--time-limit", "0", "--bound", "upper", "--certificate"]
     assert run(*arguments, tmp_path / "proof.json").exit_code in (0, 3)
     assert "has size at most" in run("verify", tmp_path / "proof.json").stdout
 
