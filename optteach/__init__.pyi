@@ -2,7 +2,13 @@ from .certificates.certificate import certify as certify
 from .checker.claims import Rejected as Rejected
 from .checker.claims import verify as verify
 from .dimensions.measures import dimension as dimension
+from .dimensions.query_tree import QueryDimension as QueryDimension
+from .dimensions.teaching import TeachingDimension as TeachingDimension
 from .dimensions.teaching import teaching_dimension as teaching_dimension
+from .dimensions.witnesses import LocalPreferenceDimension as LocalPreferenceDimension
+from .dimensions.witnesses import NoClashDimension as NoClashDimension
+from .dimensions.witnesses import RecursiveDimension as RecursiveDimension
+from .dimensions.witnesses import VCDimension as VCDimension
 from .families.constructions import product as product
 from .families.graphs import balls as balls
 from .families.graphs import neighbourhoods as neighbourhoods
@@ -12,6 +18,7 @@ from .game.adaptive import adaptive_policy as adaptive_policy
 from .game.gap import gap as gap
 from .game.nonadaptive import nonadaptive_sequence as nonadaptive_sequence
 from .hunting.hunt import hunt as hunt
+from .hunting.result import Hunt as Hunt
 from .model.budget import Budget as Budget
 from .model.budget import Interrupted as Interrupted
 from .model.budget import Stopped as Stopped

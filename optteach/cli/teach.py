@@ -85,9 +85,9 @@ def command(
     instance = options.with_target(instance)
 
     def solve() -> TeachingSet | AdaptiveResult | SequenceResult:
-        if teacher is None:
-            return ot.teaching_set(instance, engine=engine, time_limit=budget, all=every)
         how: dict[str, Any] = {"engine": engine, "time_limit": budget, "on_bounds": on_bounds}
+        if teacher is None:
+            return ot.teaching_set(instance, all=every, **how)
         if teacher == "adaptive":
             return ot.adaptive_policy(instance, objective=objective, **how)
         return ot.nonadaptive_sequence(instance, **how)

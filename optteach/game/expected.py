@@ -67,7 +67,8 @@ class ExpectedSearch(StateGraph):
     def confirm(self) -> Confirmed | None:
         """Once the search has settled: the exact optimum, or None if it must go on."""
         confirmed = self.solve_within(self._tolerance)
-        reached = self._reached(self.roots.values(), lambda s: confirmed.actions.get(s, GIVE_UP))
+        feasible = (s for s in self.roots.values() if s in confirmed.values)
+        reached = self._reached(feasible, lambda s: confirmed.actions.get(s, GIVE_UP))
         if not (unfinished := [s for s in reached if confirmed.actions.get(s, GIVE_UP) == GIVE_UP]):
             return confirmed
         self._sources += unfinished
@@ -182,6 +183,3 @@ def lower_values(game: Game, starts: Sequence[Name], budget: Budget) -> dict[tup
                 s
             )
     return found
-
-
-expected_values = lower_values

@@ -112,8 +112,6 @@ def test_the_beam_finds_only_sequences_that_teach(kind):
 def test_no_example_beats_the_values_of_the_expected_search(kind, limit, accept):
     for game, instance in games(62, 6, kind, limit, accept, most_rows=6, most_examples=5):
         forgets, rules = forgetful(instance.game, ot.Budget()), instance.game
-        if any(brute.expected(game, h) == inf for h in instance.starts):
-            continue
         values = lower_values(rules, instance.starts, ot.Budget())
 
         def worth(h, shown):
