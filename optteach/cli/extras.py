@@ -12,6 +12,9 @@ from optteach.model.budget import Budget, Stopped
 if TYPE_CHECKING:
     from optteach.model.result import Result
 
+LEAST_FOR_A_BOUND = 10
+"""Seconds."""
+
 
 def write_plot(result: Any, path: Path | None) -> None:
     """Draw a result or several, if a path was given."""
@@ -28,9 +31,11 @@ def write_certificate(results: Sequence["Result"], path: Path | None, budget: Bu
         from optteach.certificates.certificate import certify
 
         meta = click.get_current_context().meta
-        bound = meta.get("bound")  # one bound is proved after a stop too, so it has a time limit of its own
+        bound, seconds = meta.get("bound"), meta.get("seconds")
+        if bound:  # one bound is proved after a stop too, so it has a time limit of its own
+            budget = Budget(None if seconds is None else max(seconds, LEAST_FOR_A_BOUND))
         try:
-            certify(results, path, bound=bound, time_limit=Budget(meta.get("seconds")) if bound else budget)
+            certify(results, path, bound=bound, time_limit=budget)
         except Stopped as reason:
             note(f"{path}: {reason}")
             raise click.exceptions.Exit(Exit.STOPPED) from None

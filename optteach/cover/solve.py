@@ -1,6 +1,6 @@
 """Solving a cover: first bounds, the reductions, then an engine on each part."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 import numpy as np
@@ -37,16 +37,20 @@ def solve(
     engine: str = "auto",
     *,
     lower: Number = 0,
+    best: Iterable[int] | None = None,
     on_bounds: Callable[[Number, Number], None] | None = None,
 ) -> Solution:
-    """The cheapest cover, or bounds and the best one found when the budget ended. `lower` is a known bound."""
+    """The cheapest cover, or bounds and the best one found when the budget ended.
+
+    `lower` is a known bound. A caller that has made the first bounds gives their cover too, as `best`.
+    """
     check_engine(engine)
     if engine != "auto" and cover.weights and cover.total > MAX_WEIGHT[engine]:
         raise InputError(
             f"the costs are too large or too fine for the engine {engine!r}: as whole numbers they must sum to at most "
             f"{MAX_WEIGHT[engine]:,}; the engine 'auto' is exact for any costs"
         )
-    bounds = search.first_bounds(cover, first_work(engine))
+    bounds = search.first_bounds(cover, first_work(engine)) if best is None else Bounds(cover, best)
     if bounds is None:
         return Solution(None, None, None)
     if bounds.closed and 0 not in (cover.weights or ()):  # the kernel has checked it, and it has no needless column

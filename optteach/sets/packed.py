@@ -13,7 +13,7 @@ from optteach.cover.first import Goal, bound_rows
 from optteach.cover.problem import Bounds, Cover, Integers, Words
 from optteach.cover.rows import NO_COVER, SLICE, U, wide_for, width_of
 from optteach.cover.solve import first_work, tighten
-from optteach.jit import ZERO, kernel
+from optteach.jit import ZERO, integer, kernel
 from optteach.model.bits import mask_of, members, pack, to_mask, to_words, word_count
 from optteach.model.budget import Budget
 from optteach.model.engines import check_engine
@@ -76,6 +76,15 @@ def _rival_rows(table: Planes, target: int, visible: Words, out: Words, wide: in
 
 
 @kernel
+def _bound_target(
+    table: Planes, target: int, visible: Words, weights: Integers, work: int, best: Words, wide: int | None
+) -> int:
+    rows = np.empty(table.codes.shape[1], U)
+    count = all_rivals(table, target, visible[target], rows, wide)
+    return bound_rows(rows, count, weights, not ZERO, Goal(work, ZERO, integer(NO_COVER)), best, wide)[0]
+
+
+@kernel
 def _bound_targets(table: Planes, batch: Batch, weights: Integers, goal: Goal, wide: int | None) -> int:
     """First bounds for one target after another, until `SLICE` is used. Returns how many were tried.
 
@@ -106,12 +115,13 @@ class PackedClass:
     def __init__(self, cls: HypothesisClass) -> None:
         self.size, self.examples = cls.codes.shape
         self.words = word_count(self.examples)
+        every = to_words((1 << self.examples) - 1, self.words)[None]
         known = pack(cls.codes != UNKNOWN) if cls.has_unknown else None
         groups = NO_GROUPS if cls.groups is None else np.array(cls.group_codes, np.int32)
         self._planes = Planes(
             code_planes(cls.codes), NO_WORDS if known is None else known.ravel(), NO_WORDS, NO_RANKS, groups
         )
-        self._visible = np.tile(pack(np.ones(self.examples, np.bool_)), (self.size, 1)) if known is None else known
+        self._visible = every.repeat(self.size, axis=0) if known is None else known
         """For each target, the examples that can be shown."""
         self._overlapping = copy(cls) if cls.overlaps else None  # the class itself would keep its own entry alive
         self._weights, self._wide = np.ones(self.examples, np.int64), wide_for(self.words)
@@ -150,6 +160,12 @@ class PackedClass:
         visible = self._visible[target] if usable is None else self._visible[target] & to_words(usable, self.words)
         rows = np.empty((self.size, self.words), U)
         return rows[: _rival_rows(self._planes_for(target, ranks), target, visible, rows.ravel(), self._wide)]
+
+    def first_set(self, target: int, ranks: Integers | None, work: int) -> tuple[int, int] | None:
+        """`glance` at one target, with less ado: a lower bound and the best set's mask, or None if there is no set."""
+        best, table = np.empty(self.words, U), self._planes_for(target, ranks)
+        lower = _bound_target(table, target, self._visible, self._weights, work, best, self._wide)
+        return None if lower == NO_COVER else (lower, to_mask(best))
 
     def teach(
         self,

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from optteach.cover.problem import Integers, Words
 from optteach.cover.rows import ALL, EMPTY, U, width_of
 from optteach.jit import inner
-from optteach.model.bits import pack
+from optteach.model.bits import word_count
 
 
 class Planes(NamedTuple):
@@ -25,9 +25,13 @@ class Planes(NamedTuple):
 
 def code_planes(codes: NDArray[np.int32]) -> Words:
     """The planes of a table. An unknown cell has any code."""
-    largest = int(codes.max(initial=1))
-    narrow = codes.astype(np.min_scalar_type(largest))
-    return np.array([pack(narrow & 1 << p != 0).ravel() for p in range(max(largest, 1).bit_length())])
+    size, examples = codes.shape
+    padded = np.zeros((size, 64 * word_count(examples)), np.bool_)  # numpy packs one long row quicker than many short
+    planes = np.empty((int(codes.max(initial=1)).bit_length(), padded.size // 64), np.uint64)
+    for p, plane in enumerate(planes):
+        padded[:, :examples] = codes & 1 << p if len(planes) > 1 else codes
+        plane[:] = np.packbits(padded, bitorder="little").view(np.uint64)
+    return planes
 
 
 @inner

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from optteach.cover.problem import Columns, Cover, Solution, whole_weights
-from optteach.cover.solve import solve
-from optteach.model.bits import to_words
+from optteach.cover.solve import first_work, solve
+from optteach.model.bits import members, to_words
 from optteach.model.budget import Budget, TimeLimit, why_open, within
 from optteach.model.display import OnBounds, live_bounds
 from optteach.model.engines import check_engine
@@ -68,11 +68,16 @@ def teaching_set(
     """
     check_engine(engine)
     instance = as_instance(source, target=target, preference=preference, costs=costs, allowed=allowed, accept=accept)
+    if time_limit is not None and not isinstance(time_limit, Budget):
+        Budget(time_limit)  # refuses a bad one
+    first = None if all or on_bounds else _first_set(instance, engine)
+    if first and first[0] == first[1].bit_count():
+        return TeachingSet(lower=first[0], upper=first[0], examples=instance.examples_in(first[1]), instance=instance)
     with live_bounds("Teaching set", on_bounds) as listener:
 
         def teach(budget: Budget) -> TeachingSet:
             if _is_listed(instance):
-                return _teach_listed(instance, budget, engine, all, listener)
+                return _teach_listed(instance, budget, engine, all, first, listener)
             return _teach_unlisted(instance, budget, engine, all)
 
         result = within(time_limit, teach, lambda reason: _unsolved(instance, reason, all))
@@ -146,14 +151,30 @@ def _is_listed(instance: Instance) -> bool:
     return isinstance(instance.cls, HypothesisClass) or global_ranks(instance) is not None
 
 
+def _first_set(instance: Instance, engine: str) -> tuple[int, int] | None:
+    """First bounds for the commonest question, whose one route `PackedClass` follows. Most such calls end with them."""
+    cls = instance.cls
+    if not isinstance(cls, HypothesisClass) or instance.costs or instance.accept or instance.allowed is not None:
+        return None
+    return PackedClass.of(cls).first_set(
+        cls.index(instance.require_target()), global_ranks(instance), first_work(engine)
+    )
+
+
 def _teach_listed(
-    instance: Instance, budget: Budget, engine: str, every: bool, on_bounds: OnBounds | None
+    instance: Instance,
+    budget: Budget,
+    engine: str,
+    every: bool,
+    first: tuple[int, int] | None,
+    on_bounds: OnBounds | None,
 ) -> TeachingSet:
     own, *shielded = routes(instance)
     if shielded:
         solved = _solve_routes(instance, [own, *shielded], budget, engine, every)
     else:
-        best = solve(route_cover(instance, own), budget, engine, on_bounds=on_bounds)
+        lower, known = (first[0], members(first[1])) if first else (0, None)
+        best = solve(route_cover(instance, own), budget, engine, lower=lower, best=known, on_bounds=on_bounds)
         if best.lower is not None and not every:
             return _result(instance, best, None, None)
         solved = [] if best.lower is None else [(own, best)]

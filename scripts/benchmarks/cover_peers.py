@@ -14,7 +14,7 @@ from typing import Any
 Rows = list[list[int]]
 
 
-def cp_sat(rows: Rows, costs: list[int]) -> int:
+def cp_sat(rows: Rows, costs: list[int], **settings: object) -> int:
     from ortools.sat.python import cp_model
 
     model = cp_model.CpModel()
@@ -23,10 +23,28 @@ def cp_sat(rows: Rows, costs: list[int]) -> int:
         model.add_bool_or([x[j] for j in row])
     model.minimize(cp_model.LinearExpr.weighted_sum(x, costs))
     solver = cp_model.CpSolver()
-    solver.parameters.num_workers = solver.parameters.num_full_subsolvers = 2
-    solver.parameters.subsolvers.extend(["max_lp", "core"])
+    for name, value in (settings or {"num_workers": 2, "num_full_subsolvers": 2}).items():
+        setattr(solver.parameters, name, value)
+    if not settings:
+        solver.parameters.subsolvers.extend(["max_lp", "core"])
     assert solver.solve(model) == cp_model.OPTIMAL
     return round(solver.objective_value)
+
+
+def cp_sat_cores(rows: Rows, costs: list[int]) -> int:
+    return cp_sat(rows, costs, num_workers=1, optimize_with_core=True, linearization_level=0)
+
+
+def rc2(rows: Rows, costs: list[int]) -> int:
+    from pysat.examples.rc2 import RC2
+    from pysat.formula import WCNF
+
+    formula = WCNF()
+    formula.extend([j + 1 for j in row] for row in rows)
+    formula.extend([[-j - 1] for j in range(len(costs))], weights=costs)
+    with RC2(formula, adapt=True, exhaust=True, minz=True) as solver:
+        solver.compute()
+        return solver.cost
 
 
 def scip(rows: Rows, costs: list[int]) -> int:
@@ -62,6 +80,7 @@ PEERS = {
     "Hitman, Glucose": hitman,
     "Hitman, exhausting cores": partial(hitman, mxs_exhaust=True),
 }
+CORE_GUIDED = {"RC2": rc2, "Core-guided CP-SAT": cp_sat_cores}
 REPEAT_SECONDS = 0.1
 
 
@@ -83,7 +102,7 @@ def repeated(call: Callable[[], Any]) -> Run:
 
 
 def _timed(peer: str, rows: Rows, costs: list[int]) -> Run:
-    return repeated(partial(PEERS[peer], rows, costs))
+    return repeated(partial((PEERS | CORE_GUIDED)[peer], rows, costs))
 
 
 class Peers:
@@ -111,9 +130,9 @@ class Peers:
             return Run(cap, None)
 
     def race(self, rows: Rows, costs: list[int], cap: float, order: Iterable[str]) -> dict[str, Run]:
-        """All peers. Only the best counts, so one that is slower than an earlier one is cut off after half a second."""
+        """All peers. Only the best counts, so one that is slower than an earlier one is cut off after 0.2 s."""
         runs = {}
         for peer in order:
             runs[peer] = self.run(peer, rows, costs, cap)
-            cap = min(cap, max(runs[peer].seconds, 0.5))
+            cap = min(cap, max(runs[peer].seconds, 0.2))
         return runs

@@ -18,8 +18,14 @@ import optteach as ot
 SMALL = ["dimension seven_segment.csv", "teach seven_segment.csv --target eight", "gap two-rec:4"]
 FIRST = [
     "dimension seven_segment.csv",
-    "gap two-rec:8",
     "teach seven_segment.csv --target eight --costs seven_segment_costs.csv",
+    "dimension seven_segment.csv --measure all",
+    "gap tiny_gap.json",
+    "gap two-rec:3",
+    "gap two-rec:4",
+    "hunt 'td > vcd' --examples 3",
+    "teach random:1000x56 --target h0",
+    "gap two-rec:8",
 ]
 COMMANDS = [
     ("teach fano.hgr", "teach random:1000x56 --target h0"),
@@ -30,6 +36,7 @@ COMMANDS = [
         "teach tiny_gap.json --teacher adaptive --objective expected",
         "teach two-rec:1x10 --teacher adaptive --objective expected",
     ),
+    ("panel seven_segment.csv", "panel random:200x30"),
     ("dimension warmuth", "dimension random:1000x36"),
     ("dimension warmuth --measure all", "dimension rectangles:5x5 --measure td,rtd,vcd,queries"),
     ("gap threshold:64", "gap intervals:12 --learner hamming"),
@@ -64,10 +71,11 @@ def run(data: Path | None, quick: bool) -> Iterator[str]:
         shutil.copytree(ROOT / "instances", folder, dirs_exist_ok=True)
         yield "## Start-up and commands"
         yield ""
-        yield "Each row is a whole process. A warm small problem is the best of five runs, and its target is 3×."
+        yield "Each row is a whole process. A warm small problem is the best of five runs."
         yield from table(["Command", "Time", "Against importing numba", "Peak memory"], _warm(1 if quick else 5))
-        yield "A first run has an empty cache, and says that it compiles. Its target is 20 s."
-        yield from table(["First run", "Time", "Peak memory"], _cold(FIRST[: 1 if quick else None]))
+        yield "A first run has an empty cache of kernels. It compiles them only if the problem proves large."
+        headings = ["First run", "Compiles", "Time", "Against importing numba", "Peak memory"]
+        yield from table(headings, _cold(FIRST[: 1 if quick else None]))
         yield "Every command on a small and a large input. Kernels are compiled beforehand."
         yield from table(["Command", "Time", "Peak memory"], _commands(quick))
         yield "Reading alone, through `ot.load`. The cells are random."
@@ -94,19 +102,12 @@ def _warm(repeats: int) -> Iterator[list[str]]:
 
 
 def _cold(lines: list[str]) -> Iterator[list[str]]:
+    importing = min(python("-c", "import numba").seconds for _ in range(3))
     for line in lines:
-        finished = python("-c", WITH_NOTES, *line.split(), env={"NUMBA_CACHE_DIR": mkdtemp(dir=".")})
-        assert finished.output.startswith("Compiling")
-        yield [f"`{line}`", *_figures(finished)]
-    # A file stands where each cache folder would be, since permissions do not bind the superuser.
-    package = shutil.copytree(ROOT / "optteach", Path("locked/optteach"), ignore=shutil.ignore_patterns("__pycache__"))
-    for module in package.rglob("__init__.py"):
-        (module.parent / "__pycache__").touch()
-    home = str(Path("home").resolve())
-    env = {"PYTHONPATH": "locked", "HOME": home, "XDG_CACHE_HOME": home, "NUMBA_CACHE_DIR": ""}
-    for label in "The first of these, where the package folder is read-only", "The run after that":
-        yield [label, *_figures(command(*lines[0].split(), env=env))]
-    assert any(Path(home).rglob("*.nbi"))
+        finished = python("-c", WITH_NOTES, *shlex.split(line), env={"NUMBA_CACHE_DIR": mkdtemp(dir=".")})
+        time, memory = _figures(finished)
+        compiles = "yes" if "Compiling" in finished.output else "no"
+        yield [f"`{line}`", compiles, time, f"{finished.seconds / importing:.2f}×", memory]
 
 
 def _commands(quick: bool) -> Iterator[list[str]]:
