@@ -99,8 +99,6 @@ class Replies:
         self._prefers = Definition("prefers", h + reply + rival, self._has_lower_sigma(h, reply, rival))
         errs_only_with_h = for_all(y, implies(all_of(family.is_example(y), family.errs(reply, y)), family.errs(h, y)))
         self._is_safe = Definition("is_safe", h + x + reply, all_of(self._fits(reply, x), errs_only_with_h))
-        none_better = for_all(rival, implies(self._fits(rival, x), negation(self._prefers(h, rival, reply))))
-        self._is_unbeaten = Definition("is_unbeaten", h + x + reply, none_better)
         self._hinted = self._read_hint()
 
     def can_show(self, x: Point) -> Term:
@@ -117,14 +115,19 @@ class Replies:
         )
 
     def some(self, meaning: str, premise: Term, faults: Faults, **more: Point) -> Obligation:
-        """Whatever is shown, a safe favourite is free of faults."""
-        h, x = self.h, self.x
+        """Whatever is shown, a safe favourite is free of faults.
+
+        It asks, for each rival that fits, for such a safe reply that is liked no less. The class is finite and the
+        target fits, so one of the rivals is a favourite, and then so is its safe reply.
+        """
+        h, x, rival = self.h, self.x, self.family.hypotheses.variables("rival")
 
         def will_do(safe: Point) -> Term:
-            return all_of(negation(any_of(*faults(safe).values())), self._is_unbeaten(h, x, safe))
+            return all_of(negation(any_of(*faults(safe).values())), negation(self._prefers(h, rival, safe)))
 
-        points, step = {"hypothesis": h, "example": x, **more}, Step(False, faults)
-        return Obligation("step", meaning, all_of(premise, self.can_show(x)), self._some_safe(x, will_do), points, step)
+        premise = all_of(premise, self.can_show(x), self._fits(rival, x))
+        points = {"hypothesis": h, "example": x, **more}
+        return Obligation("step", meaning, premise, self._some_safe(x, will_do), points, Step(False, faults))
 
     def _some_safe(self, x: Point, condition: Callable[[Point], Term]) -> Term:
         """Some safe reply meets the condition. Looking only among the hinted ones makes this no easier to prove."""

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from optteach.formats.output import whole_file
@@ -99,7 +99,7 @@ class _Task:
 class _Argument:
     claim: Claim
     formula: Formula
-    tasks: list[_Task] = field(default_factory=list)
+    tasks: list[_Task]
 
 
 class _Proof:
@@ -132,7 +132,8 @@ class _Proof:
         work, stopped = FIRST_WORK, None
         try:
             while work < 4 * MAX_WORK and not any(task.found for task in self.tasks) and self._open():
-                if work == SLOW_WORK and not self.family.overrides("replies"):
+                hint_would_help = not self.family.overrides("replies") and any(t.obligation.step for t in self._open())
+                if work == SLOW_WORK and hint_would_help:
                     _log.info("This proof is slow. Name the safe replies in a method `replies`, or set a time limit.")
                 for task in self._open():
                     self._attempt(task, work, solver)

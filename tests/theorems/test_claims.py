@@ -1,8 +1,10 @@
 """False claims about the manual's shop, each kind of premise, and the command."""
 
+# ruff: noqa: E731
 
 import json
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 
 import pytest
@@ -138,6 +140,22 @@ def test_a_stopped_proof_is_unknown_wherever_it_stops(shop):
         assert (theorem.status, theorem.statements, theorem.stopped) == ("unknown", [], "time limit")
     assert statuses[0] == "unknown"
     assert statuses[-1] == "proved"
+
+
+def test_a_time_limit_stops_the_solver_and_proves_nothing():
+    """The measure is at least 1 unless 16 pigeons fit into 15 holes, which Z3 cannot rule out in time."""
+
+    class Pigeons(ot.Rules):
+        hypotheses, examples = (lambda self: [(0, 14)] * 16), (lambda self: (0, 15))
+        label = lambda self, h, x: sum((x == i) * hole for i, hole in enumerate(h))
+        sigma, start, target = (lambda self, h, g: 0), (lambda self: (1,) * 16), (lambda self: (0,) * 16)
+
+        def claims(self):
+            apart = lambda h: sum(a == b for a, b in combinations(h, 2)) == 0
+            return [ot.ByAdversary(lambda h: h != self.target(), falling=lambda h: 1 - apart(h))]
+
+    theorem = ot.prove(Pigeons, time_limit=1)
+    assert (theorem.status, theorem.stopped, theorem.statements) == ("unknown", "time limit", [])
 
 
 def test_the_command_gives_each_status(shop_file):

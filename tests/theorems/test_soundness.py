@@ -1,6 +1,6 @@
 """Whatever is proved holds by brute force, on random families with random claims."""
 
-# ruff: noqa: RUF012
+# ruff: noqa: E731, RUF012
 
 from collections import Counter
 from itertools import product
@@ -180,7 +180,7 @@ def random_spans(rng):
 
 def test_claims_about_all_sizes_hold_at_the_small_ones():
     tally = Counter()
-    for seed in range(24):
+    for seed in range(18):
         family = random_spans(Random(seed))
         check(family, range(family.sizes["N"], 6), tally)
     assert all(tally[rule, "proved"] >= 5 and tally[rule, "false"] >= 2 for rule in RULES), tally

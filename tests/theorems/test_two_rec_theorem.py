@@ -95,15 +95,3 @@ def test_a_hint_that_lacks_a_reply_refutes_nothing():
     theorem = ot.prove(Poor)
     assert (theorem.status, theorem.counterexample, theorem.statements) == ("unknown", None, [])
     assert "add it to `replies`" in theorem.stopped
-
-
-def test_a_time_limit_inside_the_solver_leaves_the_rest_proved():
-    class Unhinted(TwoRec):
-        replies = ot.Rules.replies
-
-        def claims(self):
-            return super().claims()[1:2]
-
-    theorem = ot.prove(Unhinted, time_limit=1.5)
-    assert (theorem.status, theorem.stopped, theorem.statements) == ("unknown", "time limit", [])
-    assert theorem.obligations[-1].status == "unknown"
