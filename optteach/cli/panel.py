@@ -63,9 +63,12 @@ def command(
     if target is not None:
         group = find_name("group", target, cls.groups) if cls.groups else options.find_target(cls, target, row=True)
     required = [find_name("example", text, cls.examples) for text in require]
-    question: dict[str, Any] = {"target": group, "times": times, "require": required, "engine": engine, "export": export}
+
+    def solve() -> Panel:
+        return ot.panel(instance, None, group, times, required, engine=engine, time_limit=budget, export=export)
+
     with output.progress("Solving; Ctrl-C gives the bounds so far"):
-        result = options.solved(budget, lambda: ot.panel(instance, time_limit=budget, **question))
+        result = options.solved(budget, solve)
     if export:
         output.note(f"Wrote {export}")
     if as_json:

@@ -147,6 +147,15 @@ def _answers_and_others(column: Column) -> tuple[dict[str, Any], list[str]] | No
     return (answers, others) if answers else None
 
 
+def _list_or_range(table: Layout) -> Fault | None:
+    def test(column: Column) -> Fault | None:
+        cells = column.states and column.states.list_or_range()
+        text = "has {!r}, which holds {} if it is a range; write a range as 4-6, and a list as 4/6"
+        return table.fault(column, text.format(*cells), cells[0]) if cells else None
+
+    return _first(table.guessed, test)
+
+
 def _several_states(table: Layout) -> Fault | None:
     def test(column: Column) -> Fault | None:
         cells = column.states.overlap() if column.states and not table.options.either else None
@@ -247,6 +256,7 @@ RULES = (
         ["--unknown", "--missing value", "--keep"],
         _no_value,
     ),
+    Rule("`[4, 6]` beside `5`", REFUSED, "a list, or a range?", ["correct it", "--keep"], _list_or_range),
     Rule(
         "`red/brown`, `red or brown`, `{01}`, `[e o]` or `4-6` overlaps another cell of its column",
         REFUSED,

@@ -25,7 +25,12 @@ class States:
     """The states in each of a column's different cells. `unknown` are the marks that were declared."""
 
     def __init__(self, cells: Collection[str], unknown: Collection[str]) -> None:
-        self._parts = {cell: _parts(cell) for cell in paced(cells)}
+        are_codes = {len(cell) for cell in cells if cell[0] != "["} == {1}
+        self._parts = {cell: _parts(cell, are_codes) for cell in paced(cells)}
+        self._intervals = _intervals(self._parts)
+        if any(len(part) > 1 for parts in self._parts.values() for part in parts if number(part) is not None):
+            self._parts |= {cell: [" to ".join(self._parts[cell])] for cell in self._intervals}
+            self._intervals = []
         self._vague = {
             c for c, parts in paced(self._parts.items()) if any(is_missing(p) or is_among(p, unknown) for p in parts)
         }
@@ -46,6 +51,15 @@ class States:
     def lists(self, cell: str) -> bool:
         """Whether a cell lists states that other cells of its column have."""
         return self._parts[cell] != [cell] and any(part in self._parts for part in self._parts[cell])
+
+    def list_or_range(self) -> tuple[str, str] | None:
+        """A cell such as `[4, 6]`, and a digit between its ends. Among larger numbers such a cell is a range."""
+        for cell in self._intervals:
+            low, high = self._parts[cell]
+            for digit in self._spans if "," in cell else ():
+                if len(digit) == 1 and low < digit < high:
+                    return cell, digit
+        return None
 
     def overlap(self) -> tuple[str, str] | None:
         """A cell of several states, and another that shares one. `4` and `4.0` are not two cells."""
@@ -91,15 +105,27 @@ class States:
         return held
 
 
-def _parts(cell: str) -> list[str]:
-    """The alternatives in a cell. In brackets spaces part them too, and so does nothing, as in `{01}` or `{AG}`."""
+def _intervals(parts: Mapping[str, list[str]]) -> list[str]:
+    """The cells such as `[10, 20]`, unless one in square brackets is plainly a list."""
+    ends = {cell: list(map(number, found)) for cell, found in parts.items() if cell[0] == "[" and len(found) > 1}
+    is_ascending = (
+        len(pair) == 2 and pair[0] is not None and pair[1] is not None and pair[0] < pair[1] for pair in ends.values()
+    )
+    return list(ends) if all(is_ascending) else []
+
+
+def _parts(cell: str, are_codes: bool) -> list[str]:
+    """The alternatives in a cell. In brackets spaces part them too, and so does nothing, as in `{01}` or `{AG}`.
+
+    `[12]` is twelve, unless the column's other cells are codes of one character.
+    """
     if cell == "±":
         return ["+", "-"]
     if number(cell) is not None or _THOUSANDS.fullmatch(cell) or _span(cell):
         return [cell]
     if bracketed := cell[0] + cell[-1] in ("{}", "[]", "()") and len(cell) > 2:
         inside = cell[1:-1].strip()
-        if cell[0] != "[" and re.fullmatch("[0-9]+|[A-Z]+", inside):
+        if (cell[0] != "[" or are_codes) and re.fullmatch("[0-9]+|[A-Z]+", inside):
             return list(inside)
     pieces = _BETWEEN.split(inside if bracketed else cell)
     pieces = pieces[0].split() if bracketed and len(pieces) == 1 else pieces

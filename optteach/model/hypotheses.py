@@ -305,10 +305,11 @@ class HypothesisClass(HypothesisSpace):
     @cached_property
     def twins(self) -> Mapping[Name, tuple[Name, ...]]:
         """The other names of each hypothesis that has several."""
-        names: list[list[Name]] = [[] for _ in self.hypotheses] if self.size < len(self.names) else []
-        for name, position in self._index.items() if names else ():
-            names[position].append(name)
-        return {first: tuple(others) for first, *others in names if others}
+        rows: dict[int, list[Name]] = {}
+        shared = np.flatnonzero(np.bincount(self.positions)[self.positions] > 1)
+        for i, position in zip(shared.tolist(), self.positions[shared].tolist(), strict=True):
+            rows.setdefault(position, []).append(self.names[i])
+        return {first: tuple(others) for first, *others in rows.values()}
 
     def __len__(self) -> int:
         return self.size

@@ -82,7 +82,9 @@ class Demands:
             bounds.offer(first.columns)
             tighten(bounds, budget, engine)
         elif not bounds.closed and not budget.stopped:
-            _cp_sat(bounds, lacking[lacking > 0], budget)
+            from optteach.cover import cp_sat
+
+            cp_sat.improve(bounds, budget, demands=lacking[lacking > 0].tolist())
         return spent + bounds.lower, self.irredundant((*taken, *bounds.columns))
 
 
@@ -135,29 +137,3 @@ def flag_supersets(rows: Words, others: Words, places: Integers, flags: NDArray[
     """Flag each row that contains one of the `others` at these places."""
     for i in range(len(rows)):
         flags[i] = _contains_one(rows, i, others, places, len(places))
-
-
-def _cp_sat(bounds, counts, budget):
-    from ortools.sat.python import cp_model
-    from optteach.cover import cp_sat
-
-    if bounds.closed:
-        return
-    cover, model = bounds.cover, cp_model.CpModel()
-    for _ in range(cover.column_count):
-        model.new_bool_var("")
-    for row, count in zip(cover.rows, counts.tolist()):
-        linear = model.proto.constraints.add().linear
-        p = positions(row).tolist()
-        linear.vars.extend(p)
-        linear.coeffs.extend([1] * len(p))
-        linear.domain.extend([count, len(p)])
-    objective = model.proto.objective
-    objective.vars.extend(range(cover.column_count))
-    objective.coeffs.extend(cover.each_weight())
-    objective.domain.extend([bounds.lower, bounds.upper - 1])
-    response = cp_sat._run(model, budget, linearization_level=2, absolute_gap_limit=0).response_proto
-    if response.status in cp_sat.SOLVED:
-        bounds.offer(j for j, value in enumerate(response.solution) if value)
-    settled = response.status in (cp_model.OPTIMAL, cp_model.INFEASIBLE)
-    bounds.prove(bounds.upper if settled else response.inner_objective_lower_bound)

@@ -14,10 +14,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from optteach.cover.problem import Integers, Words
+from optteach.cover.problem import Columns, Integers, Words, positions
 from optteach.cover.rows import ALL, EMPTY, ONE
 from optteach.jit import kernel, lowest_bit
-from optteach.model.bits import mask_of, members, pack, to_words, word_count
+from optteach.model.bits import mask_of, pack, to_words, word_count
 from optteach.model.budget import paced
 from optteach.model.hypotheses import HypothesisClass
 from optteach.model.labels import UNKNOWN, Either
@@ -39,8 +39,9 @@ class Pairs:
     """The pairs of a class's rows whose `groups` differ. Only the `allowed` examples separate them."""
 
     def __init__(self, cls: HypothesisClass, groups: NDArray[np.int32], times: int, allowed: int) -> None:
-        self._cls, self._groups, self.times, self.allowed = cls, groups, times, tuple(members(allowed))
+        self._cls, self._groups, self.times = cls, groups, times
         self._allowed = to_words(allowed, word_count(len(cls.examples)))
+        self.allowed: Columns = tuple(positions(self._allowed).tolist())
         self._codes = cls.codes.copy() if cls.overlaps else cls.codes
         for j, overlaps in cls.overlaps.items():  # to the scan such a cell is unknown, so that it misses no pair
             several = [code for code, label in enumerate(overlaps.labels) if isinstance(label, Either)]

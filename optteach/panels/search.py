@@ -53,7 +53,8 @@ class PanelSearch:
                 budget.check()
         if self.lower < self.upper:
             # Counting may not close the gap, since a certificate is made from the pairs that were met.
-            cheapest = sorted(self._costs.weight([j]) for j in self._pairs.allowed)[: self._pairs.counting_bound()]
+            weights = self._costs.each_weight()
+            cheapest = sorted(map(weights.__getitem__, self._pairs.allowed))[: self._pairs.counting_bound()]
             self.lower = max(self.lower, min(sum(cheapest), self.upper - 1))
 
     def _complete(self, panel: Columns) -> None:

@@ -109,6 +109,11 @@ def test_the_manual_shows_the_rules_as_they_are():
         ("[e o]", "[e]", "[w]"),
         ("[e, o]", "[o, y]", "[w]"),
         ("4-6", "6-7", "8-9"),
+        ("[10, 20]", "[5 15]", "[25]"),
+        ("[0.5 2]", "[1]", "[3, 4]"),
+        ("[10 30]", "[10, 11, 12]", "[20]"),
+        ("[12]", "1", "0"),
+        ("[0 2]", "2", "1"),
         ("1-9", "3-4", "10-12"),
         (">5", "6+", "5"),
         ("a/b", "b/a", "c"),
@@ -130,6 +135,12 @@ def test_cells_that_do_not_overlap_are_single_labels(read, cells):
     for either in (False, True):
         cls = read(column(*cells), either=either)
         assert cls.is_plain and cls.labels[:, 0].tolist() == list(cells)
+
+
+def test_two_digits_in_brackets_may_be_a_list_or_a_range(read):
+    for either in (False, True):
+        with pytest.raises(ot.InputError, match="holds 5 if it is a range"):
+            read(column("[4, 6]", "5"), either=either)
 
 
 def test_ranges_and_lists_overlap_as_sets_of_numbers_do(read):
