@@ -9,7 +9,7 @@ from optteach.certificates.branching import Cheaper
 from optteach.certificates.statement import Bound, Data, Statement, family_name
 from optteach.checker.claims import verify
 from optteach.checker.reading import MAX_BYTES, Rejected, TooLarge
-from optteach.checker.statements import FORMATS, KINDS
+from optteach.checker.statements import FORMATS
 from optteach.formats.output import check_writable, whole_file
 from optteach.model.budget import Budget, Stopped, TimeLimit, within
 from optteach.model.errors import InputError
@@ -17,15 +17,8 @@ from optteach.model.instance import Instance
 from optteach.model.result import AdaptiveResult, Dimension, GameDimension, Gap, Result, SequenceResult, TeachingSet
 
 FORMAT = FORMATS[-1]
-CERTIFIABLE = tuple(KINDS)
 REFUTED = "the checker does not accept this result"
 GAMES = AdaptiveResult, SequenceResult, Gap, GameDimension
-
-
-def require_certifiable(measures: Iterable[str]) -> None:
-    """Refuse the measures for which there are no certificates."""
-    if refused := [measure for measure in measures if measure not in CERTIFIABLE]:
-        raise InputError(f"there is no certificate for {', '.join(refused)}")
 
 
 def certify(
@@ -94,9 +87,9 @@ def certify(
 
 def _make(results: list[Result], bound: Bound, path: str | os.PathLike[str] | None, budget: Budget) -> Data:
     for result in () if bound else results:
-        for part in [result, result.adaptive, result.non_adaptive] if isinstance(result, Gap) else [result]:
-            if part.status == "bounded":
-                raise Stopped(f"the optimum is not proved ({part.stopped}); one bound alone can be (--bound, bound=)")
+        for each in [result, result.adaptive, result.non_adaptive] if isinstance(result, Gap) else [result]:
+            if each.status == "bounded":
+                raise Stopped(f"the optimum is not proved ({each.stopped}); one bound alone can be (--bound, bound=)")
     groups: dict[tuple[Any, ...], tuple[Statement, list[Data]]] = {}
     for result in results:
         instance = _problem_of(result)

@@ -72,7 +72,7 @@ class Listed(Problem):
     """A table. Two cells separate their rows if they share no state: a list holds several, and null holds all."""
 
     def __init__(self, instance: dict[str, Any], tick: Tick) -> None:
-        self.rows = {h: _cells(row) for h, row in instance["hypotheses"].items()}
+        self.rows = {h: _cells(row, tick) for h, row in instance["hypotheses"].items()}
         self.names, examples, given = list(self.rows), instance["examples"], instance.get("preference", "classical")
         self.everyone = (1 << len(self.names)) - 1
         self.group = dict(zip(self.names, instance.get("groups", self.names), strict=True))
@@ -169,7 +169,10 @@ class Listed(Problem):
         return frozenset(self.names[i] for i in self.groups[group])
 
 
-def _cells(row: list[Any]) -> tuple[Any, ...]:
+def _cells(row: list[Any], tick: Tick) -> tuple[Any, ...]:
+    tick()
+    if list not in set(map(type, row)):
+        return tuple(row)
     need([] not in row, "a cell has no state")
     return tuple(frozenset(cell) if isinstance(cell, list) else cell for cell in row)
 

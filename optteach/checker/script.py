@@ -34,7 +34,7 @@ def main() -> int:
     except Rejected as error:
         status, verdict, lines = 1, {"status": "rejected", "reason": str(error)}, [f"Rejected: {error}"]
     except (TimeoutError, KeyboardInterrupt, MemoryError) as error:
-        reason = {TimeoutError: "time limit", MemoryError: "out of memory"}.get(type(error), "interrupted")
+        reason = {"TimeoutError": "time limit", "MemoryError": "out of memory"}.get(type(error).__name__, "interrupted")
         status, verdict, lines = 3, {"status": "stopped", "stopped": reason}, [f"No verdict: {reason}."]
     except OSError as error:
         parser.error(f"cannot read {given.file}: {error.strerror}")

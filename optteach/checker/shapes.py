@@ -35,7 +35,7 @@ ROUTE = {"rivals": [(str, NoneType)], "steps": STEPS}
 SET_BOUND = ROUTE | {"shields?": {str: ROUTE}, "size?": int}
 NODE = {"holds": NAMES, "rounds": int, "shown?": NAMES, "unshown?": NAMES}
 STATE = {"holds": str, "shown": (NAMES, NoneType), "value": VALUE, "show?": str, "trap?": int}
-TEACHERS = {
+TEACHERS: dict[str, dict[str, Any]] = {
     "set": {"examples": NAMES},
     "sequence": {"examples": NAMES},
     "sequences": {"examples": {str: NAMES}},

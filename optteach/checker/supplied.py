@@ -119,7 +119,7 @@ class Reader(Context):
             return False
         if not isinstance(problem, Listed):
             named = str(cls.family or self.instance.name).startswith(problem.about.split(":")[0] + ":")
-            listed = () if cls.family else cls.listed().hypotheses  # a name alone does not vouch for a table
+            listed = [] if cls.family else cls.listed().hypotheses  # a name alone does not vouch for a table
             errors = (problem.errors(str(listed[0]), str(h)) == cls.disagreement(listed[0], h) for h in listed)
             return named and all(errors) and len(listed) in (0, len(problem.examples))
         if cls.size != len(problem.names) or set(names := self.names()) != problem.rows.keys():

@@ -21,6 +21,7 @@ TABLES = {
     "class_attribute_labels_continuous.txt": ({"threshold": 50}, 5),
     "agaricus-lepiota.data": ({"ignore": 1, "missing": "value"}, 9),
 }
+MEASURES = [("nctd", "powerset:7", 4), ("nctd", "chen-cheng-tang", 3), ("vcd", "halfspaces:4", 5)]
 COVERS = {"data.27": ("steiner", 18), "scp41.txt": ("orlib", 429), "scpe1.txt": ("orlib", 5)}
 
 
@@ -51,9 +52,13 @@ def _problems(data: Path | None, quick: bool):
     for size, rounds in [(8, "6 and 48")] + [(16, "8 and 224")] * (not quick):
         yield f"`gap two-rec:{size}`", partial(ot.gap, ot.load(f"two-rec:{size}")), rounds
     yield "`gap threshold:1024`", partial(ot.gap, ot.load("threshold:1024")), "1 and 2"
-    expected = partial(ot.adaptive_policy, ot.load("two-rec:1x10"), objective="expected")
-    yield "expected cost, `two-rec:1x10`", expected, "58/21"
-    yield "one target, `random:200x40`", partial(ot.teaching_set, ot.load("random:200x40"), "h0"), None
+    yield "`gap lattice:6`", partial(ot.gap, ot.load("lattice:6")), "9 and 12"
+    expected = partial(ot.adaptive_policy, ot.load("two-rec:8"), objective="expected")
+    yield "expected cost, `two-rec:8`", expected, "458/105"
+    for size in ["200x40"] + ["2000x64"] * (not quick):
+        yield f"one target, `random:{size}`", partial(ot.teaching_set, ot.load(f"random:{size}"), "h0"), None
+    for measure, name, value in MEASURES[: 1 if quick else None]:
+        yield f"`{measure}` of `{name}`", partial(ot.dimension, ot.load(name), measure), value
     for name, (options, td) in TABLES.items() if data else ():
         yield f"`td` of `{name}`", partial(ot.teaching_dimension, ot.load(data / "tables" / name, **options)), td
     for name, (layout, optimum) in COVERS.items() if data else ():

@@ -131,7 +131,8 @@ class Truth:
             sets = [self.differ(*pair) & allowed for pair in panel.pairs_to_separate(self.groups, claim["target"])]
             return panel.least_panel(sets, claim["times"], required, self.costs, sorted(allowed))
         if about not in ("adaptive", "non-adaptive", "expected", "gap"):
-            rows = list(map(tuple, self.rows))
+            codes = {0: 0, 1: 1}
+            rows = [tuple(codes.setdefault(label, len(codes)) for label in row) for row in self.rows]
             size = {
                 "vcd": lambda: dimensions.vcd([tuple(row[x] for x in self.may_show(0)) for row in rows]),
                 "queries": lambda: dimensions.queries(rows),

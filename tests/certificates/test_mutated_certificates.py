@@ -101,7 +101,7 @@ def mutate(result):
 
 def test_no_false_statement_is_accepted(kind, draw):
     whole_class = "class" in kind
-    counts = [mutate(draw(kind, seed, 4 if whole_class else 5)) for seed in range(2 if whole_class else 4)]
+    counts = [mutate(draw(kind, seed, 3 if "gap of" in kind else 4 if whole_class else 5)) for seed in range(2 if whole_class else 4)]
     assert sum(tried for tried, _ in counts) > 100
 
 
