@@ -166,5 +166,5 @@ def test_a_class_that_is_not_listed_in_time_gives_bounds(monkeypatch):
         raise ot.Stopped("time limit")
 
     monkeypatch.setattr(teaching, "routes", stopped)
-    result = ot.teaching_set(["0", "1"], 0)
+    result = ot.teaching_set(["0", "1"], 0, all=True)
     assert (result.status, result.lower, result.upper, result.examples) == ("bounded", 0, None, None)
