@@ -37,7 +37,10 @@ def read_nexus(text: str, gap_is_state: bool) -> Grid:
     text = re.sub(r"[{(]\w(?:\s*+,\s*+\w)++[)}]", lambda states: states[0].replace(",", ""), text)
     with damaged("a NEXUS matrix"):
         how = {"schema": "nexus", "preserve_underscores": True, "exclude_trees": True}
-        matrices = dendropy.DataSet.get(file=_Characters(text + "\n"), **how).char_matrices
+        try:
+            matrices = dendropy.DataSet.get(file=_Characters(text + "\n"), **how).char_matrices
+        except TypeError:  # how DendroPy fails on running out of text inside a matrix
+            raise InputError("the matrix does not fit NTAX and NCHAR: look for a taxon twice, or a short row") from None
     if len(matrices) != 1:
         raise InputError(f"the file has {len(matrices)} matrices of characters, and must have one")
     matrix = matrices[0]

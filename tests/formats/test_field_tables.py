@@ -406,6 +406,7 @@ def test_formal_contexts(read, content):
         (NEXUS.replace("INTERLEAVE", "TRANSPOSE"), ".nex", "TRANSPOSE is not read"),
         (NEXUS.replace("-2", "-"), ".nex", "NEXUS|NCHAR"),
         (NEXUS.replace("NTAX=3", "NTAX=4"), ".nex", "NTAX is 4"),
+        ("#NEXUS\nbegin data; dimensions ntax=2 nchar=2; matrix\nt 01\nt 10\n;end;", ".nex", "a taxon twice"),
         ("#NEXUS\n", ".nex", "0 matrices"),
         (">a\nACGT\n>b\nACG\n", ".fa", "'b' has 3 characters.*align"),
         (">a\nACGT\n>b\nAC.T\n", ".fa", r"position 3 of 'b' is '\.'"),
