@@ -101,7 +101,7 @@ def _gap(
     tell = on_bounds and (lambda lower, upper: on_bounds(*_bounds(policy, lower, upper)))
     sequence = best_sequence(instance, search, engine, on_bounds=tell)
     if policy.stopped:
-        hint = sequence if (sequence.upper or math.inf) < (policy.upper or math.inf) else policy.policy
+        hint = sequence if (sequence.upper or math.inf) < (policy.upper or search.examples) else policy.policy
         search.budget = Budget(GRACE) if budget.stopped else budget
         again = worst_case_policy(instance, search, hint, slices=0 if budget.stopped else math.inf)
         better = again if (again.upper or math.inf) <= (policy.upper or math.inf) else policy
