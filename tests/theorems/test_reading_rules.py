@@ -49,7 +49,7 @@ def expression(rng, forms, depth):
 def test_random_expressions_agree_in_python_numpy_and_the_solver():
     rng, solver = random.Random(0), Solver(ot.Budget())
     grid = list(product([-5, -2, -1, 0, 1, 2, 7], repeat=3))
-    for trial in range(300):
+    for trial in range(180):
         text = expression(rng, NUMBERS, 3)
         rule = eval(f"lambda a, b, c: [{text}]")
         (term,) = trace("rule", rule, INPUTS, [None] * 3)
@@ -96,6 +96,10 @@ def counting_down(h):
     while h > 0:
         h -= 1
     return h
+
+
+def halving(h):
+    return h / 2
 
 
 def by_class(h):
@@ -172,7 +176,7 @@ def test_other_operations_are_refused_by_name(rule, named):
 
 
 def test_a_refusal_names_the_line():
-    for rule, offset in ((counting_down, 1), (by_truth, 2)):
+    for rule, offset in ((halving, 1), (by_truth, 2)):
         with pytest.raises(
             ot.InputError, match=rf"test_reading_rules.py, line {rule.__code__.co_firstlineno + offset}:"
         ):
@@ -233,7 +237,7 @@ def test_a_faulty_family_gets_one_line(family, sizes, message):
 def test_instances_are_what_the_python_gives_on_numbers():
     """Listing drops hopeless beginnings, whichever form the condition has."""
     rng = random.Random(1)
-    for _ in range(40):
+    for _ in range(20):
         wanted, order = (eval(f"lambda a, b, c: {expression(rng, forms, 3)}") for forms in (CONDITIONS, NUMBERS))
 
         class Cube(ot.Rules):

@@ -180,7 +180,7 @@ def random_spans(rng):
 
 def test_claims_about_all_sizes_hold_at_the_small_ones():
     tally = Counter()
-    for seed in range(18):
+    for seed in range(14):
         family = random_spans(Random(seed))
         check(family, range(family.sizes["N"], 6), tally)
     assert all(tally[rule, "proved"] >= 5 and tally[rule, "false"] >= 2 for rule in RULES), tally

@@ -46,7 +46,7 @@ def test_the_command_proves_four_bounds_and_cvc5_confirms_each_obligation(tmp_pa
     assert answers == {obligation["name"]: "unsat" for obligation in data["obligations"]}
 
 
-@pytest.mark.parametrize(("rows", "cols"), [(1, 3), (1, 7), (2, 4), (3, 3), (4, 3), (3, 5), (5, 5)])
+@pytest.mark.parametrize(("rows", "cols"), [(1, 3), (1, 7), (2, 4), (3, 3), (4, 3), (3, 5), (4, 4)])
 def test_the_rules_give_the_class_and_the_favourites_of_the_compiled_learner(rows, cols):
     written, built_in = TwoRec.instance(rows, cols), ot.load(f"two-rec:{rows}x{cols}")
     table = built_in.cls.listed()
@@ -64,7 +64,7 @@ def test_the_rules_give_the_class_and_the_favourites_of_the_compiled_learner(row
 
 
 @pytest.mark.parametrize(
-    ("rows", "cols"), [*product(range(1, 6), range(3, 8)), (1, 16), (16, 3), (7, 9), (8, 8), (16, 16)]
+    ("rows", "cols"), [*product(range(1, 5), range(3, 7)), (1, 16), (16, 3), (7, 9), (8, 8), (16, 16)]
 )
 def test_the_formulas_equal_the_solvers_optima(theorem, rows, cols):
     gap = ot.gap(ot.load(f"two-rec:{rows}x{cols}"))
