@@ -35,6 +35,14 @@ class Cheaper(Exception):
         self.taken = taken
 
 
+class LongProof(Stopped):
+    """The proof that no cover of these rows weighs less than the bound has too many steps."""
+
+    def __init__(self, rows: Sequence[int], weights: Sequence[int], bound: int) -> None:
+        super().__init__(f"the proof has more than {MAX_STEPS:,} steps")
+        self.rows, self.weights, self.bound = rows, weights, bound
+
+
 class Case(NamedTuple):
     """The sets that hold `taken` and otherwise only `free` examples. What they add must cost at least `need`."""
 
@@ -81,7 +89,7 @@ class Branching:
         while cases:
             self.budget.check()
             if len(steps) > MAX_STEPS:
-                raise Stopped(f"the proof has more than {MAX_STEPS:,} steps")
+                raise LongProof(self.rows, self.weights, bound)
             while untried and untried[-1][2] >= len(cases):
                 untried.pop()
             if untried and len(steps) - untried[0][1] > patience:

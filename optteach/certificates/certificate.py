@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from optteach.certificates.branching import Cheaper
+from optteach.certificates.branching import Cheaper, LongProof
 from optteach.certificates.statement import Bound, Data, Statement, family_name
 from optteach.checker.claims import verify
 from optteach.checker.reading import MAX_BYTES, Rejected, TooLarge
@@ -49,7 +49,7 @@ def certify(
     ------
     Stopped
         If a result is only bounded, or the proof is too large or not finished in time. The path stays as it was. A
-        lower bound on `nctd` or `pbtd-local` that is too large is written beside it as a CNF, for an outside solver.
+        lower bound that is too large is written beside it as a CNF, if it has one, for an outside solver.
 
     Examples
     --------
@@ -103,29 +103,16 @@ def _make(results: list[Result], bound: Bound, path: str | os.PathLike[str] | No
             claims += _claims(result, statement, budget)
         except Cheaper as error:
             raise AssertionError(f"{REFUTED}: {error}") from error
-        except TooLarge as error:
-            raise _too_large(result, error, path, budget) from None
+        except (TooLarge, LongProof) as error:
+            from optteach.certificates.outside import too_large
+
+            raise too_large(result, error, path, budget) from None
     parts = [_checked(statement, claims, budget) for statement, claims in groups.values()]
     for part in parts[1:]:
         parts[0]["claims"] += [{"instance": part["instance"]} | claim for claim in part["claims"]]
     if len(parts) > 1 and any("rivals_after" in part["instance"] for part in parts):
         raise InputError("a class or learner that is code needs a certificate of its own")
     return parts[0]
-
-
-def _too_large(result: Result, error: TooLarge, path: str | os.PathLike[str] | None, budget: Budget) -> Stopped:
-    """Say what can still be certified, and write the formula of the lower bound beside the path."""
-    from optteach.dimensions.measures import lower_bound_formula
-
-    assert isinstance(result, Dimension)
-    message = f"the lower bound on {result.measure} is too large for the checker ({error}); the upper one can be "
-    message += "certified alone (--bound upper, bound='upper')"
-    if path is not None and (formula := lower_bound_formula(result, budget)):
-        least = "infeasible" if result.lower is None else f"at least {result.lower}"
-        meaning = f"unsatisfiable exactly if {result.measure} is {least}"
-        formula.write(cnf := f"{os.fspath(path)}.{result.measure}.cnf", [meaning])
-        message += f". Wrote {cnf}, which is {meaning}"
-    return Stopped(message)
 
 
 def _require_same_question(instance: Instance, other: Instance) -> None:

@@ -175,7 +175,7 @@ def test_a_stop_at_any_moment_leaves_the_path_as_it_was(tmp_path):
 @pytest.mark.parametrize("limit", [(branching, "MAX_STEPS"), (graphs, "MAX_NODES"), (writing, "MAX_BYTES")])
 def test_a_proof_past_a_size_limit_is_not_written(limit, monkeypatch, tmp_path):
     monkeypatch.setattr(*limit, -1)
-    with pytest.raises(ot.Stopped, match="no certificate was made: the proof"):
+    with pytest.raises(ot.Stopped, match=r"no certificate was made: .*the proof"):
         ot.certify(ot.gap(ot.load("two-rec:1x6")), tmp_path / "proof.json")
     assert not list(tmp_path.iterdir())
 

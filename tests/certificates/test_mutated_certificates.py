@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import pytest
 from brute.proof import is_true
+from games import games
 
 import optteach as ot
 from optteach.checker.statements import KINDS
@@ -101,7 +102,10 @@ def mutate(result):
 
 def test_no_false_statement_is_accepted(kind, draw):
     whole_class = "class" in kind
-    counts = [mutate(draw(kind, seed, 3 if "gap of" in kind else 4 if whole_class else 5)) for seed in range(2 if whole_class else 4)]
+    counts = [
+        mutate(draw(kind, seed, 3 if "gap of" in kind else 4 if whole_class else 5))
+        for seed in range(2 if whole_class else 4)
+    ]
     assert sum(tried for tried, _ in counts) > 100
 
 
@@ -110,3 +114,20 @@ def test_nor_about_a_game_with_a_gap(spec, request):
     instance = ot.load(spec if ":" in spec else request.config.rootpath / spec)
     assert mutate(ot.gap(instance))[1] > 50
     assert mutate(ot.adaptive_policy(instance, objective="expected"))[1] > 20
+
+
+@pytest.mark.parametrize("learner", ["version space", "history"])
+def test_nor_about_a_learner_that_is_not_stable(learner):
+    tried = 0
+    for _, instance in games("mutants", 6, learner, True, True, 6, 4):
+        valid = ot.certify([ot.gap(instance), ot.adaptive_policy(instance, objective="expected")])
+        kinds = [*KEYWORDS, list(map(str, instance.cls.hypotheses))]
+        for claim in valid["claims"]:
+            value = claim["value"] and Fraction(claim["value"])
+            wrong = [] if value is None else [("upper", str(value - 1)), ("lower", str(value + 1)), ("lower", None)]
+            for side, stated in wrong:
+                for proof in changes(claim[side], kinds):
+                    tried += 1
+                    with pytest.raises(ot.Rejected):
+                        ot.verify(valid | {"claims": [claim | {"value": stated, side: proof}]}, instance)
+    assert tried > 500

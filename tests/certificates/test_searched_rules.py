@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import combinations, product
+from math import inf
 from random import Random
 
 import pytest
@@ -9,11 +10,14 @@ from brute import dimensions
 from brute import game as brute
 from brute.proof import is_true
 from games import instance_of
+from pysat.formula import CNF
+from pysat.solvers import Solver
 
 import optteach as ot
 from optteach.certificates import branching, games, measures
 from optteach.checker.covers import Exhaustive
-from optteach.checker.formulas import Formula, refute
+from optteach.checker.formulas import Formula, local_formula, no_clash_formula, refute
+from optteach.checker.problems import Listed
 
 
 def accepts(rows, claim, **more):
@@ -114,9 +118,6 @@ def test_known_measures(name, measure, options, value):
 
 
 def test_a_lower_bound_that_is_too_large_is_written_as_a_formula(monkeypatch, tmp_path):
-    from pysat.formula import CNF
-    from pysat.solvers import Solver
-
     monkeypatch.setattr(measures, "MAX_CONFLICTS", 0)
     result = replace(ot.dimension(ot.load("warmuth"), "nctd"), reason="formula")
     with pytest.raises(ot.Stopped, match=r"too large for the checker.*Wrote .*p\.json\.nctd\.cnf"):
@@ -171,3 +172,38 @@ def test_no_adversary_with_a_reply_left_out_proves_too_much():
                 with pytest.raises(ot.Rejected):
                     ot.verify(forged)
     assert refused > 20
+
+
+def test_the_formulas_say_what_they_should():
+    rng = Random(4)
+    for _ in range(40):
+        rows = list({tuple(rng.randrange(2) for _ in range(3)) for _ in range(rng.randint(2, 4))})
+        table = Listed({"examples": list("012"), "hypotheses": {str(i): r for i, r in enumerate(rows)}}, lambda: None)
+        table.limit = allowed = rng.choice([None, None, "positive"])
+        truths = dimensions.nctd(rows, allowed), dimensions.pbtd_local(rows, rows[:2], allowed)
+        for k in range(4):
+            formulas = no_clash_formula(table, table.names, k), local_formula(table, table.names[:2], k)
+            for formula, truth in zip(formulas, truths, strict=True):
+                assert ([] not in formula.clauses and Solver(bootstrap_with=formula.clauses).solve()) == (truth <= k)
+
+
+def test_a_cover_that_is_too_large_is_written_as_a_formula(monkeypatch, tmp_path):
+    monkeypatch.setattr(branching, "MAX_STEPS", -1)
+    right = ot.teaching_set(ot.load("random:60x16"), "h0")
+    for result, satisfiable in [(right, False), (replace(right, lower=right.value + 1, upper=right.value + 1), True)]:
+        with pytest.raises(ot.Stopped, match=r"too large for the checker.*Wrote .*p\.json\.teaching-set\.cnf"):
+            ot.certify(result, tmp_path / "p.json")
+        (written,) = tmp_path.iterdir()
+        assert Solver(bootstrap_with=CNF(from_file=written)).solve() == satisfiable
+
+
+def test_postponing_proves_no_round_too_many():
+    """Against a sequence the maker keeps every reply, so it would find any such proof that the rule allows."""
+    rng = Random(5)
+    for _ in range(150):
+        game = brute.widened(brute.of_kind(brute.any_game(rng, 14, 6), "sticky", rng), rng, rng.random() < 0.3, False)
+        start = len(game.rows) - 1
+        if 0 < (truth := brute.non_adaptive(game, [start])) < inf:
+            result = ot.nonadaptive_sequence(instance_of(game, "sticky", start))
+            with pytest.raises(AssertionError, match=r"wins sooner|does not accept"):
+                ot.certify(replace(result, lower=truth + 1, upper=truth + 1), bound="lower")
