@@ -1,6 +1,7 @@
 """The manual's examples run, in order, and print what the manual says."""
 
 import doctest
+import inspect
 import re
 import shlex
 import shutil
@@ -72,3 +73,17 @@ def test_the_whole_api_is_documented():
     assert [name for name in ot.__all__ if not re.search(rf"`ot\.{name}\b", page)] == []
     assert [name for name in testing.__all__ + teachers.__all__ if f"`{name}`" not in page] == []
     assert [name for name in ot.__all__ if not getattr(ot, name).__doc__] == []
+
+
+PUBLIC = [(package, name) for package in (ot, testing, teachers) for name in package.__all__]
+
+
+@pytest.mark.parametrize(("package", "name"), PUBLIC, ids=[name for _, name in PUBLIC])
+def test_a_public_name_has_examples_that_run(package, name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    thing = getattr(package, name)
+    text = thing.__doc__ if isinstance(thing, type) or inspect.isfunction(thing) else ""
+    if inspect.isfunction(thing):
+        assert all(heading in text for heading in ("Parameters", "Examples")) or not inspect.signature(thing).parameters
+    test = doctest.DocTestParser().get_doctest(text, {name: thing}, name, None, 0)
+    assert not doctest.DocTestRunner(optionflags=FLAGS).run(test).failed

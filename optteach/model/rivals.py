@@ -55,6 +55,23 @@ def routes(instance: Instance) -> Iterator[Route]:
 
 
 def rivals(instance: Instance) -> list[Name]:
-    """What a set must rule out to teach for good: the unaccepted, or those that a global learner ranks no worse."""
+    """What a set must rule out to teach for good: the unaccepted, or those that a global learner ranks no worse.
+
+    Parameters
+    ----------
+    instance : Instance
+        With a target, and a class that can be listed.
+
+    Returns
+    -------
+    list
+        Their names, in the class's order.
+
+    Examples
+    --------
+    >>> import optteach as ot
+    >>> rivals(ot.Instance(["00", "01", "11"], preference=[1, 0, 2], target=0))
+    [1]
+    """
     hypotheses = instance.cls.listed().hypotheses
     return [hypotheses[i] for i in np.flatnonzero(next(routes(instance)).rivals).tolist()]
