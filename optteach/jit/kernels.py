@@ -23,7 +23,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 DISABLED = os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0")
 
 _before_numba = Allowance(seconds=0.1, longest_loop=2000)
-_before_compiling = Allowance(seconds=1.0, longest_loop=50_000)
+_before_compiling = Allowance(seconds=2.0, longest_loop=50_000)
 _eager = False
 _lock = RLock()
 
