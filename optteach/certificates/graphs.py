@@ -91,6 +91,7 @@ class AdversaryGraph:
     def _survive(self, held: Sequence[Name], shown: int, rounds: int, siblings: list[Escape]) -> Recursive[Escape]:
         """A node for some of the hypotheses that the learner may hold."""
         self.search.budget.check()
+        assert held, "the teacher wins sooner than the optimum that was reported"
         among = set(held)
         for known in (siblings, *(self.made[h] for h in held)):
             for node in known:
@@ -148,7 +149,6 @@ class AdversaryGraph:
 
     def _fewest(self, held: Sequence[Name], shown: int, rounds: int) -> Sequence[Name]:
         """One hypothesis that survives alone, if any. Those with few errors go first: they answer more examples."""
-        assert held, "the teacher wins sooner than the optimum that was reported"
         for h in sorted(held, key=lambda h: self.game.errors(h).bit_count()):
             if len(held) == 1 or not self.search.can_win(h, shown, rounds):
                 return [h]

@@ -172,9 +172,12 @@ def test_memory_grows_in_step_with_the_table(shape):
         rows = {str(i): [i] for i in range(n)} if shape == "tall" else {"0": [0] * n, "1": [1] * n}
         examples = list(map(str, range(len(rows["0"]))))
         claim = {"about": "teaching-set", "target": "0", "bound": "upper", "value": n, "upper": {"0": examples}}
+        if shape == "tall":
+            claim["lower"] = {"0": {"rivals": ["1"], "steps": [["disjoint", 0]]}}
+            claim = {key: value for key, value in claim.items() if key != "bound"} | {"value": 1}
         instance = {"examples": examples, "hypotheses": rows}
         tracemalloc.start()
-        ot.verify({"format": "optteach-certificate/2", "instance": instance, "claims": [claim]})
+        ot.verify({"format": "optteach-certificate/1", "instance": instance, "claims": [claim]})
         used = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return used
