@@ -46,10 +46,11 @@ def named_sets(cls: HypothesisClass, sets: Flags) -> list[tuple[Name, ...]]:
     """Each row of flags as examples."""
     if np.count_nonzero(sets) > LONG * len(sets):
         named: dict[bytes, tuple[Name, ...]] = {}
-        for row in sets:
-            if (key := row.tobytes()) not in named:
-                named[key] = tuple(compress(cls.examples, key))
-        return [named[row.tobytes()] for row in sets]
+        keys = [row.tobytes() for row in np.packbits(sets, axis=1)]
+        for key, row in zip(keys, sets, strict=True):
+            if key not in named:
+                named[key] = tuple(compress(cls.examples, row.tobytes()))
+        return [named[key] for key in keys]
     names = np.fromiter(cls.examples, object, len(cls.examples))[sets.nonzero()[1]].tolist()
     return [tuple(names[begin:end]) for begin, end in pairwise([0, *sets.sum(axis=1).cumsum().tolist()])]
 

@@ -30,6 +30,7 @@ from optteach.dimensions.executors import Spread, spreading
 from optteach.dimensions.splitting import split
 from optteach.dimensions.symmetry import Flags, Orbits, symmetries
 from optteach.dimensions.witnesses import RecursiveDimension, counted_class
+from optteach.model.bits import pack
 from optteach.model.budget import Budget, Progress, why_open
 from optteach.model.hypotheses import HypothesisClass
 from optteach.model.instance import Instance
@@ -91,15 +92,16 @@ def recursive_dimension(
     if len(rest):
         lower, core = max((lower, core), _quick_core(cls, whole, rest, usable), key=lambda bound: bound[0])
         places, quick = _quick_plan(instance, rest, usable)
-        shorter = quick.sum(axis=1) < sizes[rest]
+        shorter = np.bitwise_count(pack(quick)).sum(axis=1) < sizes[rest]
         flags[rest[shorter]], order = quick[shorter], np.concatenate([order, rest[places]])
+    named = named_sets(cls, flags[order])
     return RecursiveDimension(
         measure=measure,
         lower=lower,
-        upper=int(flags.sum(axis=1).max()),
+        upper=max(map(len, named)),
         stopped=why_open(time_limit),
         instance=instance,
-        plan=dict(zip((cls.hypotheses[i] for i in order.tolist()), named_sets(cls, flags[order]), strict=True)),
+        plan=dict(zip((cls.hypotheses[i] for i in order.tolist()), named, strict=True)),
         core=tuple(cls.hypotheses[i] for i in core.tolist()),
     )
 

@@ -15,6 +15,7 @@ from optteach.dimensions.symmetry import Codes, Flags, Numbers
 WORK = 4_000_000
 """In looks at a row: a quarter of a second. Rows that are together after that get all the remaining examples."""
 WORK_PER_EXAMPLE = 1000
+MAX_CELLS = 20_000_000
 SAMPLE = 500
 
 
@@ -35,19 +36,24 @@ class Splits(NamedTuple):
 
         Two rows have the same flags up to the split that parts them, and one that has the flag there comes first.
         """
-        keys = np.ascontiguousarray(np.packbits(~sets[:, self.turns], axis=1))
+        keys = np.ascontiguousarray(~np.packbits(sets.take(self.turns, axis=1), axis=1))
         return np.argsort(keys.view(f"V{keys.shape[1]}").ravel(), kind="stable") if keys.size else np.arange(len(sets))
 
 
 def split(codes: Codes, columns: Numbers) -> Splits:
     """Split the rows by these columns, which have no unknown cell. Those that part the most pairs come first."""
+    if codes.size > MAX_CELLS:
+        every = np.tile(np.isin(np.arange(codes.shape[1]), columns), (len(codes), 1))
+        return Splits(every, every, np.zeros(len(codes), np.bool_), columns)
     sample = codes[np.random.default_rng(0).integers(len(codes), size=SAMPLE)][:, columns]
     turns = columns[np.argsort((sample[1:] == sample[:-1]).sum(axis=0), kind="stable")]
     asked, lesser = np.zeros(codes.shape, np.bool_), np.zeros(codes.shape, np.bool_)
     rows, groups, work = np.arange(len(codes)), np.zeros(len(codes), np.int64), WORK
     for turn, x in enumerate(turns.tolist()):
         if not len(rows) or work < 0:
-            asked[np.ix_(rows, turns[turn:])] = lesser[np.ix_(rows, turns[turn:])] = True
+            remaining = np.isin(np.arange(codes.shape[1]), turns[turn:])
+            asked[rows] |= remaining
+            lesser[rows] |= remaining
             break
         work -= len(rows) + WORK_PER_EXAMPLE
         keys, part, sizes = np.unique(groups << 32 | codes[rows, x], return_inverse=True, return_counts=True)

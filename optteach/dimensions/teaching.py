@@ -19,13 +19,13 @@ import numpy as np
 from optteach.cover.problem import Integers, plain
 from optteach.cover.rows import NO_COVER
 from optteach.cover.solve import first_work
-from optteach.dimensions.allowed import listed_columns, named_sets, unpacked, usable_cells
+from optteach.dimensions.allowed import LONG, listed_columns, named_sets, unpacked, usable_cells
 from optteach.dimensions.executors import spreading, worker_count
 from optteach.dimensions.measures import MEASURES, dimension
 from optteach.dimensions.recursive import sample_bounds
 from optteach.dimensions.splitting import split
 from optteach.dimensions.symmetry import Flags, Orbits, symmetries
-from optteach.model.bits import to_words, word_count
+from optteach.model.bits import pack, to_words, word_count
 from optteach.model.budget import Budget, Progress, Stopped, TimeLimit, why_open
 from optteach.model.errors import InputError, unknown_name
 from optteach.model.instance import Allowed, Instance
@@ -196,7 +196,10 @@ def _fill_in(instance: Instance, bounds: Integers, sets: Flags) -> None:
         splits = split(cls.codes, np.flatnonzero(columns))
         # Rows that are still together have got all remaining columns, which will do if those part all rows.
         without &= splits.alone | (columns.all() and cls.groups is None)
-        sets[without], bounds[without, 1] = splits.asked[without], splits.asked[without].sum(axis=1)
+        # Very long sets say little, and naming each would take longer than the stop may.
+        splits.asked[np.bitwise_count(pack(splits.asked)).sum(axis=1) > LONG] = columns
+        sets[without] = splits.asked[without]
+        bounds[without, 1] = np.bitwise_count(pack(sets)).sum(axis=1)[without]
 
 
 def _result(

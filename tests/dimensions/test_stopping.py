@@ -75,10 +75,10 @@ def test_a_large_class_has_useful_bounds_under_any_limit():
     assert 2 <= rtd.lower < rtd.upper <= np.log2(cls.size)
 
 
-@pytest.mark.parametrize("work", [splitting.WORK, 1500])
+@pytest.mark.parametrize("limit", [("WORK", splitting.WORK), ("WORK", 1500), ("MAX_CELLS", 0)])
 @pytest.mark.parametrize("allowed", [None, "positive", [0]])
-def test_the_sets_of_a_measure_that_had_no_time_teach(monkeypatch, work, allowed):
-    monkeypatch.setattr(splitting, "WORK", work)
+def test_the_sets_of_a_measure_that_had_no_time_teach(monkeypatch, limit, allowed):
+    monkeypatch.setattr(splitting, *limit)
     rng = Random(0)
     for _ in range(40):
         rows = brute.random_rows(rng, 20, 6, 2 if allowed == "positive" else 3)
