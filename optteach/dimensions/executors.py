@@ -67,7 +67,7 @@ def open_processes(workers: int | None) -> Iterator[Executor]:
     from multiprocessing import active_children, get_context
 
     class Processes(ProcessPoolExecutor):
-        def submit(self, *call: Any, **options: Any) -> Future[Any]:  # type: ignore[override]
+        def submit(self, *call: Any, **options: Any) -> Future[Any]:
             # Python 3.11 prints a traceback if a worker ends while a cancelled task is still in the queue.
             future: Any = super().submit(*call, **options)
             future.cancel = lambda: False
