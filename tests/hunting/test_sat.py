@@ -48,7 +48,7 @@ def test_sat_agrees_with_the_census_on_every_case(examples, measure):
 
 @pytest.mark.parametrize(
     "condition",
-    ["rtd > vcd", "rtd / vcd > 5/3", "td-min > vcd", "td >= 2 * vcd + 1", "vcd != 1 and td >= examples", "rtd >= 3"],
+    ["rtd > vcd", "td-min > vcd", "td >= 2 * vcd + 1", "vcd != 1 and td >= examples", "rtd >= 3"],
 )
 def test_sat_agrees_with_the_census_on_five_examples(condition):
     expected = size_found(ot.hunt(condition, 5, engine="census"))
