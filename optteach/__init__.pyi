@@ -1,5 +1,6 @@
 from .certificates.certificate import certify as certify
 from .checker.claims import Rejected as Rejected
+from .checker.claims import Verified as Verified
 from .checker.claims import verify as verify
 from .dimensions.measures import dimension as dimension
 from .dimensions.query_tree import QueryDimension as QueryDimension
