@@ -48,20 +48,23 @@ def _leading_bits(codes: NDArray[np.int32]) -> Integers:
 
 
 @inner
-def near_rivals(table: Planes, target: int, visible: Words, forced: Words, out: Words, wide: int | None) -> int:
+def near_rivals(
+    table: Planes, target: int, visible: Words, forced: Words, out: Words, wide: int | None
+) -> tuple[int, int]:
     """Rows for a rival behind each forced column, and for all rivals that agree on those columns.
 
-    They have the same covers as all rivals' rows. Returns how many they are, or -1 if no column is forced.
+    They have the same covers as all rivals' rows. Returns their number, or -1 if no column is forced, and the work.
     """
     width, planes, index = width_of(wide), table.codes, table.tree
     stride = 1 + (1 + len(planes)) * width
-    leaves, count = len(index) // stride // 2, 0
+    leaves, count, work = len(index) // stride // 2, 0, 0
     for w in range(width):
         forced[w] = EMPTY
     for gathering in range(2):
         node = 1
         while True:
             at, distance, hit = node * stride, 0, EMPTY
+            work += 2 * stride
             for w in range(width):
                 differs = EMPTY
                 for p in range(len(planes)):
@@ -83,5 +86,5 @@ def near_rivals(table: Planes, target: int, visible: Words, forced: Words, out: 
             if node == 1:
                 break
         if count == 0:
-            return -1
-    return count
+            return -1, work
+    return count, work

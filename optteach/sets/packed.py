@@ -96,10 +96,13 @@ def _bound_targets(table: Planes, batch: Batch, weights: Integers, goal: Goal, w
     for t in range(len(targets)):
         if used > SLICE:
             return t
-        count = near_rivals(table, targets[t], visible[t], forced, rows, wide) if len(table.tree) else -1
+        count = -1
+        if len(table.tree):
+            count, work = near_rivals(table, targets[t], visible[t], forced, rows, wide)
+            used += work
         if count < 0:
             count = all_rivals(table, targets[t], visible[t], rows, wide)
-            used += len(rows)
+            used += table.codes.size
         bounds[t, 0], bounds[t, 1], work = bound_rows(rows, count, weights, unit, goal, sets[t], wide)
         used += work
     return len(targets)

@@ -173,8 +173,8 @@ def _teach_listed(
     if shielded:
         solved = _solve_routes(instance, [own, *shielded], budget, engine, every)
     else:
-        lower, known = (first[0], members(first[1])) if first else (0, None)
-        best = solve(route_cover(instance, own), budget, engine, lower=lower, best=known, on_bounds=on_bounds)
+        least, known = (first[0], members(first[1])) if first else (0, None)
+        best = solve(route_cover(instance, own), budget, engine, lower=least, best=known, on_bounds=on_bounds)
         if best.lower is not None and not every:
             return _result(instance, best, None, None)
         solved = [] if best.lower is None else [(own, best)]

@@ -32,6 +32,8 @@ def _ask_everything() -> None:
     sigma = [[(i * j + j) % 3 for j in range(1, 7)] for i in range(6)]
     game = Instance(rows, sigma, target=0)
     teaching_set(game)
+    teaching_set(game, allowed=[0, 1])
+    adaptive_policy(game, preference=lambda current, candidate, space: sigma[current][candidate] * len(space) % 3)
     adaptive_policy(game)
     adaptive_policy(game, objective="expected")
     nonadaptive_sequence(game)

@@ -78,7 +78,7 @@ def _first_call(labels: np.ndarray, target: int) -> float:
 
 
 def _dense(peers: Peers, quick: bool) -> Iterator[str]:
-    targets, cap = (1, 1) if quick else (2, 3)
+    targets, cap = (1, 1) if quick else (2, 2)
     ratios: dict[float, list[float]] = {density: [] for density in DENSITIES}
     first_ratios = []
 

@@ -79,7 +79,7 @@ def assert_prompt(prepare, call):
     pytest.fail(f"it took {spent:.1f} s")
 
 
-# A game on thousands of examples has kernels of its own, which take long to compile, so `moving` and `tall` stand for it.
+# A game on thousands of examples has kernels of its own, which take long to compile. Most of those are left out.
 COMPILES = {
     (size, call)
     for size in ("wide", "unlisted")

@@ -13,6 +13,7 @@ from optteach.cover.cp_sat import satisfy
 from optteach.cover.outside import run_stoppably
 from optteach.model.budget import Stopped
 from optteach.model.engines import ENGINES
+from optteach.sets.packed import PackedClass
 
 
 def planted(rivals, examples, density, size):
@@ -113,3 +114,10 @@ def test_a_solver_that_does_not_hear_the_stop_is_left_behind():
     with pytest.raises(Stopped, match="cancelled"):
         run_stoppably(lambda: (budget.cancel(), release.wait()), lambda: None, budget)
     release.set()
+
+
+def test_a_kernel_returns_even_where_the_index_prunes_nothing():
+    cls = ot.load("singletons:1500").cls
+    packed = PackedClass.of(cls).indexed(cls.codes)
+    tried = packed.glance(range(1, cls.size - 1), ot.Budget(0), work=0).lower > 0
+    assert 0 < tried.sum() < 150

@@ -1,6 +1,7 @@
 """A stale, damaged or unwritable cache costs only a compilation. Each import of the sample is as in a new process."""
 
 import importlib
+import subprocess
 import sys
 
 import pytest
@@ -87,3 +88,20 @@ def test_a_file_that_cannot_be_written_is_done_without(start, tmp_path, suffix):
     file.unlink()
     file.mkdir()
     assert start() == (21, True)
+
+
+KEYS = """
+import gc, importlib, pathlib, optteach
+from optteach.jit import cache, kernels
+root = pathlib.Path(optteach.__file__).parent
+for file in sorted(root.rglob("*.py")):
+    if "@kernel" in file.read_text("utf-8"):
+        importlib.import_module(".".join(file.relative_to(root.parent).with_suffix("").parts))
+each = [found for found in gc.get_objects() if type(found) is kernels.Kernel]
+print(sorted(cache.fingerprint([(part.function, part.uses()) for part in one._reach()]) for one in each))
+"""
+
+
+def test_every_kernel_has_the_same_key_in_every_process():
+    first, second = (subprocess.check_output([sys.executable, "-c", KEYS], text=True) for _ in range(2))
+    assert first == second and first.count(",") > 20
