@@ -12,7 +12,9 @@ from optteach.certificates.graphs import AdversaryGraph, policy_proof
 from optteach.certificates.sets import SetProofs
 from optteach.certificates.statement import Data, Statement
 from optteach.certificates.states import StateProofs
+from optteach.checker.sweep import MAX_SWEPT_STATES
 from optteach.game.expected import forgetful, lower_values
+from optteach.game.facts import FactSearch
 from optteach.game.landmarks import Landmark, landmarks
 from optteach.game.nonadaptive import best_sequence
 from optteach.game.planner import plans
@@ -31,6 +33,8 @@ Teacher = AdaptiveResult | SequenceResult
 
 DEEP, MAX_LAST_ROUND = 7, 1500
 """From so many rounds, and up to so many hypotheses, the last round's covers are tried before an adversary."""
+STATES_PER_SLICE = 1 << 22
+"""The checker sweeps this many states in about the time that a slice of facts takes to write down."""
 
 
 def game_claims(result: Gap | GameDimension | Teacher, statement: Statement, budget: Budget) -> list[Data]:
@@ -164,6 +168,9 @@ class GameProofs:
             with suppress(Cheaper):
                 if covers := self._last_round(starts[:1], goal):
                     return self._from(starts[:1]) | {"by": "last-round", "covers": covers}
+        if bound is not None and bound >= DEEP and self._needs_sweep(starts[0], bound):
+            self.statement.held.update(self.game.cls.listed().hypotheses)
+            return self._from(starts[:1]) | {"by": "sweep"}
         if adaptive and bound is not None:
             nodes = self.adversary.nodes(starts, bound - 1)
             return {"starts": nodes[0]["holds"], "by": "adversary", "nodes": nodes}
@@ -182,6 +189,14 @@ class GameProofs:
             "landmarks": list(map(self._landmark, found[:needed])),
             "nodes": nodes,
         }
+
+    def _needs_sweep(self, start: Name, bound: int) -> bool:
+        """Whether the bound holds for adaptive teachers, and takes more facts than the checker's sweep has work."""
+        game = self.game
+        if not self.statement.table or (states := game.cls.size << game.allowed.bit_count()) > MAX_SWEPT_STATES:
+            return False
+        quick = FactSearch(game, self.budget).adaptive(start, 0, bound - 1, slices=1 + states / STATES_PER_SLICE)
+        return not quick and not self.search.can_win(start, 0, bound - 1)
 
     def _last_round(self, starts: Sequence[Name], bound: int) -> list[Data] | None:
         """For each hypothesis that the learner may leave in the last round, a cover of what it likes as well."""

@@ -6,13 +6,14 @@ then the favourites after them are exactly those that survive. Other learners ha
 
 from collections.abc import Callable
 from functools import cache
-from math import inf
+from math import ceil, inf
 from typing import Any, NamedTuple
 
 from optteach.checker.covers import check_cover_bound, check_set_bound, set_cost, shields
 from optteach.checker.problems import Listed, Problem
 from optteach.checker.reading import Rejected, Value, at, disjoint, members, need, subset, union, whole
 from optteach.checker.states import States
+from optteach.checker.sweep import survives
 
 
 class Fact(NamedTuple):
@@ -71,6 +72,8 @@ class Game(States):
                 self.adversary(chosen, bound, proof["nodes"], self.landmarks(chosen, proof["landmarks"]))
             case "adaptive" | "non-adaptive", "last-round" if isinstance(self.problem, Listed):
                 self.last_round(self.problem, chosen, bound, proof["covers"])
+            case "adaptive" | "non-adaptive", "sweep" if isinstance(self.problem, Listed) and bound < inf:
+                need(survives(self.problem, self.target, min(chosen), ceil(bound) - 1), "a teacher does better")
             case "adaptive" | "non-adaptive", "survival":
                 value = self.survival(chosen, proof["survivors"], adaptive=teacher == "adaptive")
                 need(value >= bound, "the start's value falls short")

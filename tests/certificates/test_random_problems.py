@@ -61,3 +61,22 @@ def test_a_stopped_run_proves_its_bounds(kind, draw):
                 assert is_true(ot.certify(result, bound=bound))
             except ot.Stopped as reason:
                 assert "no upper bound is known" in str(reason)
+
+
+@pytest.mark.parametrize(("limit", "accept"), [(False, False), (True, True)])
+def test_the_sweep_proves_exactly_the_true_bounds(limit, accept):
+    for game, instance in games("sweep", 40, "local", limit, accept):
+        if starts := [h for h in instance.starts if h not in game.accepted]:
+            certificate = ot.certify(ot.adaptive_policy(instance, start=starts[0]), bound="lower")
+            (claim,), cost = certificate["claims"], brute.adaptive(game, starts[0])
+            claim["bound"], proof = "lower", {"by": "sweep", "target": "0", "starts": [str(starts[0])]}
+            assert ot.verify(certificate | {"claims": [claim | {"value": min(cost, 50), "lower": proof}]})
+            if cost < 50:
+                with pytest.raises(ot.Rejected, match="a teacher does better"):
+                    ot.verify(certificate | {"claims": [claim | {"value": cost + 1, "lower": proof}]})
+
+
+def test_a_deep_game_with_ties_is_left_to_the_sweep():
+    game = brute.deep_game(Random(5), 40, 14)
+    certificate = ot.certify(ot.adaptive_policy(instance_of(game, "local", 1)))
+    assert certificate["claims"][0]["lower"]["by"] == "sweep"
