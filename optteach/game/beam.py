@@ -50,14 +50,16 @@ class Beam:
         best: Sequence[int] = ()
         while self.steps > 0:
             self.search.budget.check()
-            if found := next(self._runs):
+            if (found := next(self._runs, None)) is None:
+                break
+            if found:
                 best, self.below = found, len(found)
         return best
 
     @cached_property
     def _runs(self) -> Iterator[Sequence[int]]:
         """Yields after each new prefix: a whole sequence, or nothing."""
-        return (found for power in range(64) for crowd in CROWD_WEIGHTS for found in self._run(4**power, crowd))
+        return (found for power in range(12) for crowd in CROWD_WEIGHTS for found in self._run(4**power, crowd))
 
     def _run(self, width: int, crowd: float) -> Iterator[Sequence[int]]:
         replies = cache(self._replies)

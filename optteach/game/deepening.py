@@ -43,6 +43,7 @@ class Bracket(ABC):
 
     @property
     def closed(self) -> bool:
+        assert self.upper is None or self.lower <= self.upper, "the bounds contradict each other"
         return self.lower == self.upper or self.lower >= NEVER
 
     def replay(self, examples: Iterable[int] = ()) -> Replay:

@@ -45,6 +45,8 @@ class Horizon:
             raise InputError(
                 f"the engine 'cp-sat' takes at most {MAX_HYPOTHESES:,} hypotheses, not {game.cls.size:,}; use 'search'"
             )
+        if not game.learner.stable or not game.learner.built_in:
+            raise InputError("the engine 'cp-sat' needs a preference between two hypotheses; use 'search'")
         cls = game.cls.listed()
         self.examples = list(members(game.allowed))
         self.budget, self.errors, self.ends = (

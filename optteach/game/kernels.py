@@ -16,7 +16,7 @@ from optteach.game.recursion import with_stack
 from optteach.jit import inner, integer
 from optteach.jit.masks import Mask, from_array, get, mask_dtype, put, to_array
 from optteach.jit.moves import NOT_READY, Moves, call
-from optteach.model.budget import Budget
+from optteach.model.budget import Budget, on_budget
 from optteach.model.game import Game
 
 # What a search returns: the learner survives the rounds given, the teacher wins within them, or Python is needed.
@@ -92,7 +92,7 @@ class Driver(ABC):
 
     def __init__(self, game: Game, budget: Budget, memory: int) -> None:
         self.game, self.budget, self.memory = game, budget, memory
-        self.moves = moves_of(game, budget)
+        self.moves = moves_of(game)
         self.spent = 0.0
         """The slices of work so far."""
 
@@ -124,7 +124,8 @@ class Driver(ABC):
             self.tables = self.tables._replace(masks=self.moves.masks, keys=self.moves.keys)
             control["answered"] = NOT_READY
         elif control["why"] == LEARNER:
-            control["answered"] = self.moves.prepare(int(control["asked"]), *from_array(self.moves.masks[:2]))
+            with on_budget(self.budget):
+                control["answered"] = self.moves.prepare(int(control["asked"]), *from_array(self.moves.masks[:2]))
             control["owed"] += SLICE // 20
         else:
             self.make_room(int(control["why"]))

@@ -65,7 +65,7 @@ def hitting_set(search: Search, found: Sequence[Landmark]) -> Solution:
 
 class _Finder:
     def __init__(self, search: Search) -> None:
-        self.game, self.budget, self.moves = search.game, search.budget, moves_of(search.game, search.budget)
+        self.game, self.budget, self.moves = search.game, search.budget, moves_of(search.game)
         self.replies = cache(self._replies)
         self.accepted = set(map(self.moves.key, self.game.accepted))
         self.visits = 0

@@ -10,7 +10,7 @@ from optteach.jit import ZERO, inner, kernel
 from optteach.jit.masks import Mask, Masks, count, digest, get, mask_dtype, only, put, to_array, width
 from optteach.jit.moves import NOT_READY, Moves
 from optteach.model.bits import members, pack
-from optteach.model.budget import Budget
+from optteach.model.budget import Budget, running_budget
 from optteach.model.game import Game, Learner, Ranks
 from optteach.model.hypotheses import HypothesisClass
 from optteach.model.names import Name
@@ -25,14 +25,14 @@ MAX_CHECKED_STICKY = 256
 _shared: "WeakKeyDictionary[HypothesisClass, WeakKeyDictionary[Learner, NDArray[np.int64]]]" = WeakKeyDictionary()
 
 
-def moves_of(game: Game, budget: Budget) -> Moves:
+def moves_of(game: Game) -> Moves:
     """The fastest form that the game's learner has."""
     learner = game.learner
     if learner.counts_changes and game.cls.size >= LOOKED_UP_FROM and game.cls.listed().codes.max() <= 1:
         return NearestMoves(game)
     if learner.ranked:
         return RankedMoves(game)
-    return (learner.stable and learner.compiled(game)) or PythonMoves(game, budget)
+    return (learner.stable and learner.compiled(game)) or PythonMoves(game)
 
 
 def is_sticky(game: Game) -> bool:
@@ -204,8 +204,8 @@ def _nearest(numbers: Any, table: Any, key: int, masks: Any, keys: Any, room: in
 class PythonMoves(Moves):
     """Asks `Learner.favourites`, once for each wanted example. The search keeps the answers."""
 
-    def __init__(self, game: Game, budget: Budget) -> None:
-        self.game, self.budget = game, budget
+    def __init__(self, game: Game) -> None:
+        self.game = game
         self.names: list[Name] = []
         self.known: dict[Name, int] = {}
         examples = len(game.cls.examples)
@@ -222,8 +222,9 @@ class PythonMoves(Moves):
 
     def prepare(self, key: int, base: int, wanted: int) -> int:
         after: dict[Name, int] = {}
+        budget = running_budget()
         for x in members(wanted):
-            self.budget.check()
+            budget.check()
             for g in self.game.favourites(self.names[key], base | 1 << x):
                 after[g] = after.get(g, 0) | 1 << x
         if len(after) <= len(self.keys):

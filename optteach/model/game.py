@@ -64,19 +64,6 @@ class Learner(ABC):
     """The order of a global learner; None if it likes all hypotheses alike. Read it only under `is_global`."""
     built_in = True
 
-    def __init_subclass__(cls) -> None:
-        """A user's own rule inherits no promise, and can make only the one that its answers are checked against."""
-        cls.built_in = cls.__module__.startswith("optteach.")
-        if cls.built_in:
-            return
-        cls.is_global = cls.sticky = cls.counts_changes = False
-        author = next(base for base in cls.__mro__ if "favourites" in vars(base))
-        if not author.__module__.startswith("optteach."):
-            cls.reads_shown, cls.ranked = True, False
-            heirs = [vars(base) for base in cls.__mro__[: cls.__mro__.index(author) + 1]]
-            for name in ("stable", "compiled"):
-                setattr(cls, name, next((own[name] for own in heirs if name in own), vars(Learner)[name]))
-
     def __repr__(self) -> str:
         return f"<{self.name} learner>"
 
@@ -95,6 +82,36 @@ class Learner(ABC):
     def compiled(self, game: "Game") -> Any:
         """A stable learner's rule as `optteach.jit.moves.Moves`, or None. It spares the search its calls to Python."""
         return None
+
+
+class Supplied(Learner):
+    """A user's own learner as the solvers see it, so that no attribute of theirs is taken for a declaration.
+
+    It can declare only `stable`, which its answers are checked against. A new rule inherits nothing of an older one.
+    """
+
+    built_in = False
+
+    def __init__(self, learner: Learner) -> None:
+        classes = type(learner).__mro__
+        author = next(i for i, base in enumerate(classes) if "favourites" in vars(base))
+        self.learner, self.name = learner, learner.name
+        self._own = {name for owner in (learner, *classes[: author + 1]) for name in vars(owner)}
+        self.stable = "stable" in self._own and learner.stable is True
+
+    def favourites(self, game: "Game", current: Name, shown: int) -> Sequence[Name]:
+        return self.learner.favourites(game, current, shown)
+
+    def compiled(self, game: "Game") -> Any:
+        return self.learner.compiled(game) if "compiled" in self._own else None
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(object.__getattribute__(self, "learner"), name)
+
+
+def under_contract(learner: Learner) -> Learner:
+    """The learner with declarations that solvers can rely on."""
+    return learner if type(learner).__module__.startswith("optteach.") else Supplied(learner)
 
 
 class Game:
@@ -122,13 +139,15 @@ class Game:
     ) -> None:
         if isinstance(cls, HypothesisClass):
             cls.require_known("a teaching game")
+        learner = under_contract(learner)
         self.cls, self.learner, self.target = cls, learner, target
         self.everything = (1 << len(cls.examples)) - 1
         self.allowed = self.everything if allowed is None else allowed
         self.accepted = frozenset((target, *accepted))
         self.reads_shown = learner.reads_shown and not learner.stable
         self.errors = lru_cache(maxsize=1 << 20)(self._errors)
-        self._answers = Answers(type(learner).__name__, cls.examples, self.errors, learner.stable)
+        author = type(learner.learner if isinstance(learner, Supplied) else learner).__name__
+        self._answers = Answers(author, cls.examples, self.errors, learner.stable)
 
     def favourites(self, current: Name, shown: int) -> Sequence[Name]:
         """Where the learner may move from `current`, once all of `shown` has been shown."""

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from optteach.model.errors import InputError, unknown_name
-from optteach.model.game import Game, Learner, Ranks
+from optteach.model.game import Game, Learner, Ranks, under_contract
 from optteach.model.hypotheses import HypothesisClass, HypothesisSpace
 from optteach.model.names import Name
 
@@ -25,6 +25,8 @@ class RankedLearner(Learner):
 
     stable = ranked = True
     reads_shown = False
+    source: tuple[HypothesisClass, Preference] | None = None
+    """The class that it was made for, and the preference as it was written."""
 
     def favourites(self, game: Game, current: Name, shown: int) -> Sequence[Name]:
         cls = game.cls.listed()
@@ -98,11 +100,21 @@ class SeesVersionSpace(Learner):
         self.sigma = sigma
 
     def favourites(self, game: Game, current: Name, shown: int) -> Sequence[Name]:
-        hypotheses = game.cls.listed().hypotheses
-        alive = [hypotheses[i] for i in game.consistent(shown).tolist()]
-        space = frozenset(alive)
-        ranks = _exact_ranks([self.sigma(current, h, space) for h in alive], alive, f"the preference from {current!r}")
-        return [alive[i] for i in np.flatnonzero(ranks == 0).tolist()]
+        cls = game.cls.listed()
+        alive = [cls.hypotheses[i] for i in game.consistent(shown).tolist()]
+        names = alive + [twin for h in alive for twin in cls.twins.get(h, ())]
+        space, place = frozenset(alive), f"the preference from {current!r}"
+        ranks, *others = (
+            dict(zip(names, _exact_ranks([self.sigma(h, g, space) for g in names], names, place).tolist(), strict=True))
+            for h in (current, *cls.twins.get(current, ()))
+        )
+        for twin in names[len(alive) :]:
+            if ranks[twin] != ranks[cls.resolve(twin)]:
+                raise _twins_differ(place, cls.resolve(twin), twin)
+        for twin, its_ranks in zip(cls.twins.get(current, ()), others, strict=True):
+            if its_ranks != ranks:
+                raise _twins_differ("the preference", current, twin)
+        return [h for h in alive if not ranks[h]]
 
 
 CLASSICAL = Classical()
@@ -114,12 +126,24 @@ def as_learner(cls: HypothesisSpace, preference: "Preference | None") -> Learner
     if preference is None:
         return CLASSICAL
     if isinstance(preference, Learner):
-        return preference
+        learner = under_contract(preference)
+        if not isinstance(learner, RankedLearner) or learner.source is None:
+            return learner
+        made_for, preference = learner.source  # its ranks are by position, so another class needs them anew
+        table = cls.listed()
+        if made_for is table or (made_for.names == table.names and made_for.hypotheses == table.hypotheses):
+            return learner
     if isinstance(preference, str):
         if preference not in NAMED:
             raise unknown_name("learner", preference, NAMED)
         return NAMED[preference]
-    table = cls.listed()
+    learner = _written(cls.listed(), preference)
+    if isinstance(learner, RankedLearner):
+        learner.source = cls.listed(), preference
+    return learner
+
+
+def _written(table: HypothesisClass, preference: Preference) -> Learner:
     if callable(preference):
         return _from_function(table, preference)
     if isinstance(preference, Mapping):
@@ -139,25 +163,23 @@ def as_learner(cls: HypothesisSpace, preference: "Preference | None") -> Learner
 
 def _from_function(cls: HypothesisClass, sigma: Callable[..., Any]) -> Learner:
     """A function of `(current, candidate)`, of these and the version space, or of `current` alone for a whole row."""
-    if _takes(sigma, 1):
-        return Local(sigma)
     if _takes(sigma, 2):
         return Local(partial(_row_of, cls, sigma))
     if _takes(sigma, 3):
         return SeesVersionSpace(sigma)
+    if _takes(sigma, 1):
+        return Local(sigma)
     raise InputError("a preference takes (current, candidate), (current, candidate, version_space) or (current)")
 
 
 def _takes(function: Callable[..., Any], arguments: int) -> bool:
     try:
-        signature = inspect.signature(function)
-        signature.bind(*range(arguments))
+        inspect.signature(function).bind(*range(arguments))
     except TypeError:
         return False
     except ValueError:  # some functions written in C have no signature
         return arguments == 2
-    # A wrapper that passes on `*args` says nothing of what it wraps, so it gets the usual two.
-    return arguments == 2 or all(p.kind is not p.VAR_POSITIONAL for p in signature.parameters.values())
+    return True
 
 
 def _row_of(cls: HypothesisClass, sigma: Callable[[Any, Any], Any], current: Name) -> list[Any]:

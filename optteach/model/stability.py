@@ -24,12 +24,13 @@ class Answers:
 
     def checked(self, current: Name, shown: int, answer: Iterable[Name], resolve: Callable[[Name], Name]) -> list[Name]:
         """The favourites under their usual names. Refuses an answer that breaks the learner's contract."""
-        found = list(map(resolve, answer))
+        listed = isinstance(answer, Iterable) and not isinstance(answer, str)
+        found = list(dict.fromkeys(map(resolve, answer))) if listed else []
         favourites = frozenset(found)
-        if not found or len(favourites) < len(found) or any(self.errors(h) & shown for h in found):
+        if not found or any(self.errors(h) & shown for h in found):
             raise InputError(
-                f"from {current!r} the learner's favourites are {found[:5]!r}; they must be one or more distinct "
-                "hypotheses that agree with every example shown"
+                f"from {current!r} the learner's favourites are {found[:5] if listed else answer!r}; they must be a "
+                "list of one or more hypotheses that agree with every example shown"
             )
         if self.stable:
             self._compare(current, shown, favourites)

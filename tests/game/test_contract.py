@@ -1,5 +1,6 @@
 """What a solver may assume of a learner, and the shortcuts that the wider model breaks."""
 
+import pickle
 from fractions import Fraction
 
 import numpy as np
@@ -22,6 +23,34 @@ def test_no_declaration_of_a_subclass_gives_a_false_optimum(claim):
     assert (both.adaptive.value, both.non_adaptive.value) == (1, 1)
 
 
+def test_a_users_attributes_keep_their_own_meaning():
+    class Walker(ot.Learner):
+        stable = True
+
+        def __init__(self):
+            self.sticky, self.ranked = True, {2: [1], 1: [0]}
+
+        def favourites(self, game, current, shown):
+            return [h for h in self.ranked[current] if not game.errors(h) & shown] or [0]
+
+    walk = ot.Instance(["000", "100", "010"], Walker(), start=2, target=0, allowed=[2])
+    assert ot.adaptive_policy(walk).value == 2
+    assert pickle.loads(pickle.dumps(walk.replace(preference=Lowest()))).favourites(2, []) == [0]
+
+
+def test_a_preference_that_sees_the_version_space_may_not_tell_twins_apart():
+    rows = ["000", "000", "010", "101", "100"]
+    with pytest.raises(ot.InputError, match="0 and 1 have the same labels"):
+        ot.adaptive_policy(rows, 1, start=3, preference=lambda current, candidate, space: candidate != 1)
+
+
+@pytest.mark.parametrize("answer", [None, 0, "0", []])
+def test_an_answer_that_is_no_list_of_hypotheses_is_refused(answer):
+    learner = type("Odd", (ot.Learner,), {"favourites": lambda *_: answer})()
+    with pytest.raises(ot.InputError, match="must be a list of one or more"):
+        ot.adaptive_policy(["0", "1"], 0, start=1, preference=learner)
+
+
 def test_a_new_rule_inherits_no_promise():
     family = ot.load("two-rec:3")
 
@@ -29,8 +58,9 @@ def test_a_new_rule_inherits_no_promise():
         def favourites(self, game, current, shown):
             return [game.target] if shown.bit_count() == 1 else super().favourites(game, current, shown)
 
-    assert not Fickle.stable
     assert ot.adaptive_policy(family, preference=Fickle()).value == 1
+    with pytest.raises(ot.InputError, match="needs a preference between two hypotheses"):
+        ot.nonadaptive_sequence(family, preference=Fickle(), engine="cp-sat")
 
 
 def test_a_false_claim_of_stability_is_refused_by_name():
@@ -49,7 +79,7 @@ def test_a_preference_for_all_candidates_at_once():
     for _ in range(20):
         cls = ot.HypothesisClass(np.unique(rng.random((12, 6)) < 0.3, axis=0))
         sigma = rng.random((cls.size, cls.size)).round(1)
-        whole = ot.gap(cls, 0, preference=lambda current, sigma=sigma: sigma[current])
+        whole = ot.gap(cls, 0, preference=sigma.__getitem__)
         single = ot.gap(cls, 0, preference=lambda current, candidate, sigma=sigma: sigma[current, candidate])
         assert whole.to_dict() == single.to_dict()
     with pytest.raises(ot.InputError, match="has 2 values for 3 hypotheses"):
@@ -100,3 +130,9 @@ def test_a_game_that_only_an_adaptive_teacher_can_finish_has_no_gap():
 
     both = ot.gap(rows, "t", start="start", preference=sigma, allowed=[0, 1, 2])
     assert (both.adaptive.value, both.non_adaptive.status, both.status) == (3, "infeasible", "infeasible")
+
+
+@pytest.mark.parametrize("preference", [{"t": 0, "a": 1, "b": 2}, lambda current, candidate: candidate != "t"])
+def test_a_preference_follows_its_names_to_another_class(preference):
+    instance = ot.Instance({"t": "00", "a": "10", "b": "01"}, preference, start="a", target="t")
+    assert ot.adaptive_policy(instance.replace(cls={"a": "10", "b": "01", "t": "00"})).value == 1

@@ -12,7 +12,9 @@ from games import games
 
 import optteach as ot
 from optteach.game import policies
+from optteach.game.beam import Beam
 from optteach.game.planner import plans
+from optteach.game.search import Search
 from optteach.model.bits import members
 from optteach.teachers import greedy
 
@@ -111,3 +113,18 @@ threading.stack_size(64 << 10)
 threading.Thread(target=lambda: print(search.non_adaptive([0], 0, 64).rounds)).start()
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "64\n"
+
+
+def test_the_beam_may_run_out_of_widths():
+    rows = np.eye(7, 6, dtype=bool)
+    search = Search(ot.Instance(rows, lambda h, g: (g == 6, (g - h) % 6), 0, 6).game, ot.Budget())
+    assert Beam(search, [0]).shorter_than(2, slices=10_000) == ()
+
+
+def test_the_second_teacher_gets_the_time_that_the_first_leaves():
+    game = ot.Instance(np.eye(5, 4, dtype=bool), lambda h, g, space: g == 4, 0, 4).game
+    search = Search(game, first := ot.Budget())
+    assert not search.can_win(0, 0, 1)
+    first.cancel()
+    search.budget = ot.Budget()
+    assert search.non_adaptive([0], 0, 4).wins
