@@ -117,7 +117,7 @@ def _dense(peers: Peers, quick: bool) -> Iterator[str]:
 def _whole_classes(quick: bool) -> Iterator[str]:
     def row(rows: int, examples: int) -> tuple[object, ...]:
         cls = ot.HypothesisClass(_random_labels(rows, examples))
-        ot.teaching_set(cls, 0)
+        ot.teaching_dimension(cls, time_limit=0.1)  # loads the kernels
         whole = repeated(partial(ot.teaching_dimension, cls))
         assert whole.value.status == "optimal"
         return f"{rows} × {examples}", whole.value.value, duration(whole.seconds)
@@ -195,7 +195,7 @@ def _growth(cells: np.ndarray) -> Iterator[str]:
 
 
 def _sparse(peers: Peers, folder: Path, expected: dict, quick: bool) -> Iterator[str]:
-    (cap, short_cap), ratios = (1, 1) if quick else (3, 1), []
+    (cap, short_cap), ratios = (1, 1) if quick else (3, 2), []
 
     def row(name: str, known: dict) -> tuple[object, ...]:
         instance, limit = ot.load(folder / name, format=known["format"]), cap if known["recomputed"] else short_cap
