@@ -5,6 +5,7 @@ These formats say themselves what a symbol means. DendroPy knows their alphabets
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -12,7 +13,7 @@ from optteach.formats.grid import Grid
 from optteach.formats.text import check_file_cells, damaged
 from optteach.model.budget import paced
 from optteach.model.errors import InputError
-from optteach.model.labels import Either
+from optteach.model.labels import Either, states_of
 
 
 class _Characters:
@@ -49,13 +50,58 @@ def read_nexus(text: str, gap_is_state: bool) -> Grid:
         raise InputError(f"NTAX is {sizes[0][1]}, but the matrix has {len(names)} different taxa")
     if sizes[1] and rows and len(rows[0]) != int(sizes[1][1]):
         raise InputError(f"NCHAR is {sizes[1][1]}, but {names[0]!r} has {len(rows[0])} characters")
+    headings, state_names = _character_labels(text) if re.search("(?i)(char|state)labels", bare) else ({}, {})
+    kind = f"NEXUS, {matrix.data_type}"
     if matrix.data_type == "continuous":
-        return _grid(names, [list(map(str, row)) for row in paced(rows)], None, "NEXUS, continuous")
+        return _grid(names, [list(map(str, row)) for row in paced(rows)], None, kind, headings)
     states = {state: str(state) for state in set(chain.from_iterable(paced(rows)))}
     labels = {symbol: _label(state, gap_is_state) for state, symbol in states.items()}
-    return _grid(
-        names, [list(map(states.__getitem__, row)) for row in paced(rows)], labels, f"NEXUS, {matrix.data_type}"
+    grid = _grid(names, [list(map(states.__getitem__, row)) for row in paced(rows)], labels, kind, headings)
+    listed = re.search(r'(?i)\bsymbols\s*+=\s*+"([^"]*+)"', bare)
+    symbols = "".join(listed[1].upper().split()) if listed else "0123456789"
+    named = state_names.items() if matrix.data_type == "standard" else ()
+    return replace(
+        grid, spellings={j: _spellings(labels, dict(zip(symbols, words, strict=False))) for j, words in named}
     )
+
+
+def _character_labels(text: str) -> tuple[dict[int, str], dict[int, list[str]]]:
+    """The names of characters and of their states, by the character's number. DendroPy skips these commands."""
+    from dendropy.dataio.nexusprocessing import NexusTokenizer
+
+    tokens = NexusTokenizer(_Characters(text + "\n"), preserve_unquoted_underscores=True)
+    tokens.captured_delimiters = {*tokens.captured_delimiters, "/"}
+    commands: list[list[list[list[str]]]] = [[[[]]]]  # cut at each semicolon, then comma, then slash
+    for token in tokens:
+        mark = "" if tokens.is_token_quoted else token
+        if mark == ";":
+            commands.append([[[]]])
+        elif mark == ",":
+            commands[-1].append([[]])
+        elif mark == "/":
+            commands[-1][-1].append([])
+        else:
+            commands[-1][-1][-1].append(token)
+    headings: dict[int, str] = {}
+    state_names = {}
+    for entries in commands:
+        command = entries[0][0].pop(0).upper() if entries[0][0] else ""
+        if command == "CHARLABELS" and len(entries) == len(entries[0]) == 1:
+            headings |= dict(enumerate(entries[0][0], 1))
+        for words, *states in entries if command in ("CHARSTATELABELS", "STATELABELS") else ():
+            if words and re.fullmatch("[0-9]{1,9}", words[0]):
+                if command == "CHARSTATELABELS":
+                    headings[int(words[0])] = " ".join(words[1:])
+                if len(states) == (command == "CHARSTATELABELS"):  # a further slash would shift the names
+                    state_names[int(words[0])] = states[0] if states else words[1:]
+    return headings, state_names
+
+
+def _spellings(labels: Mapping[str, Any], names: Mapping[str, str]) -> dict[Any, str]:
+    """Each label by the names of its states, with the matrix's own symbol: `round (1)`. A `_` stands for no name."""
+    words = {symbol: f"{name} ({symbol})" for symbol, name in names.items() if name.strip("_ ")}
+    known = (label for label in labels.values() if label is not None)
+    return {label: " or ".join(words.get(str(state), str(state)) for state in states_of(label)) for label in known}
 
 
 def read_fasta(text: str, gap_is_state: bool) -> Grid:
@@ -80,7 +126,7 @@ def read_fasta(text: str, gap_is_state: bool) -> Grid:
                 f"position {row.index(symbol) + 1} of {name!r} is {symbol!r}, which is no base or amino acid"
             )
         labels[symbol] = _label(state, gap_is_state)
-    return _grid(names, rows, labels, "FASTA of amino acids" if is_protein else "FASTA of bases")
+    return _grid(names, rows, labels, "FASTA of amino acids" if is_protein else "FASTA of bases", {})
 
 
 READERS: Mapping[str, Callable[[str, bool], Grid]] = {"nexus": read_nexus, "fasta": read_fasta}
@@ -95,7 +141,13 @@ def _label(state: Any, gap_is_state: bool) -> Any:
     return None if len(symbols) > 1 and is_anything else Either(*symbols, text=str(state))
 
 
-def _grid(names: list[str], rows: Sequence[Sequence[str]], labels: Mapping[str, Any] | None, kind: str) -> Grid:
+def _grid(
+    names: list[str],
+    rows: Sequence[Sequence[str]],
+    labels: Mapping[str, Any] | None,
+    kind: str,
+    headings: Mapping[int, str],
+) -> Grid:
     lengths = [len(row) for row in rows]
     if not any(lengths):
         raise InputError("the file has no characters in it")
@@ -104,6 +156,7 @@ def _grid(names: list[str], rows: Sequence[Sequence[str]], labels: Mapping[str, 
             raise InputError(f"{name!r} has {length:,} characters, but {names[0]!r} has {lengths[0]:,}: align them")
     numbers = range(lengths[0] + 1)
     declared = dict.fromkeys(numbers[1:], labels) if labels else {}
-    source = f"{kind}; examples are its characters, numbered from 1"
-    columns = [names, *paced(zip(*rows, strict=True))]
-    return Grid(columns, range(1, len(names) + 1), numbers, "row", "character", declared=declared, source=source)
+    source = f"{kind}; examples are its characters, {'by their labels' if headings else 'numbered from 1'}"
+    header = ["name", *(headings.get(j, "").strip("_ ") or str(j) for j in numbers[1:])]
+    columns = list(paced(zip(header, *((name, *row) for name, row in zip(names, rows, strict=True)), strict=True)))
+    return Grid(columns, range(len(names) + 1), numbers, "row", "character", declared=declared, source=source)

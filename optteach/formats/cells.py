@@ -15,21 +15,12 @@ LETTER_PAIRS = ({"y": 1, "n": 0}, {"t": 1, "f": 0})
 MARKS = frozenset("xX*")
 """These mean yes against a blank or a dash. Beside a tick, an x means no."""
 SIGNS = {"+": 1, "-": 0, "−": 0, "–": 0}
+UNLISTED = "<no line>"
+"""The cell of a pair that a table with a line for each cell leaves out."""
 
-_ERRORS: tuple[str, ...] = (
-    "#n/a",
-    "#name?",
-    "#getting_data",
-    "#error!",
-    "#value!",
-    "#ref!",
-    "#div/0!",
-    "#num!",
-    "#null!",
-    "#spill!",
-)
-_ERRORS += ("#calc!", "#field!", "#blocked!", "#connect!", "#busy!", "#unknown!", "#python!", "#external!")
-_MISSING = frozenset({"", "?", "na", "n/a", "nan", "null", "<na>", "./.", ".|.", *_ERRORS})
+_ERRORS = "value|ref|div/0|num|null|spill|calc|field|blocked|connect|busy|unknown|python|external|error"
+_MISSING = frozenset({"", "?", "na", "n/a", "nan", "null", "<na>", "./.", ".|.", UNLISTED})
+_MISSING |= {"#n/a", "#name?", "#getting_data", *(f"#{error}!" for error in _ERRORS.split("|"))}
 # With a leading zero, as in 007, it is a code and not a number.
 _NUMBER = re.compile(r"[+-]?(?:(?:0|[1-9][0-9]{0,99})(?:[.,][0-9]{0,99})?|\.[0-9]{1,99})(?:[eE][+-]?[0-9]{1,3})?")
 _ASCII = {0xFF10 + digit: str(digit) for digit in range(10)} | dict.fromkeys((ord("−"), 0xFF0D), "-")

@@ -1,8 +1,10 @@
 """The columns of a table: what each holds, its labels, and how an option names one."""
 
 import re
+import shlex
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
@@ -20,11 +22,15 @@ from optteach.formats.cells import (
 )
 from optteach.formats.grid import Grid
 from optteach.formats.options import TableOptions, listed
+from optteach.formats.rules import Fault
 from optteach.formats.states import States
 from optteach.model.budget import paced
 from optteach.model.errors import InputError, unknown_name
 from optteach.model.names import tell_apart
 
+MOST_ROWS = 0.8
+"""A column with a value of its own for this share of the rows would teach them alone."""
+REMARK_HEADINGS = frozenset({"comment", "comments", "description", "note", "notes", "remark", "remarks"})
 _PLAIN_MARKS = frozenset({"x", "y", "*", "1", "1.0", *TICKS})
 """Beside these a blank is no, whatever `--missing` says."""
 
@@ -42,6 +48,7 @@ class Column:
         self.declared = grid.declared.get(self.number)
         self.known = known(self.counts, options.marks)
         """The different cells that are not missing."""
+        self.all_numbers = all_numbers(self.known)
         self.is_kept = False
 
     def __str__(self) -> str:
@@ -51,10 +58,16 @@ class Column:
         """Where a cell first stands."""
         return f"{self._grid.row(self.cells.index(cell) + self._offset)}, {self}"
 
+    def fault(self, text: str, cell: str | None = None) -> Fault:
+        """Something that is wrong with the column, or with one of its cells."""
+        is_taken = self._offset and any(other[0] == str(self.number) != self.heading for other in self._grid.columns)
+        name = f"'#{self.number}'" if is_taken else str(self.number)
+        return Fault(f"{self if cell is None else self.place(cell)} {text}", name, shlex.quote(cell or ""))
+
     @cached_property
-    def all_numbers(self) -> bool:
-        """Whether every known cell is a number."""
-        return all_numbers(self.known)
+    def numbers(self) -> set[Decimal]:
+        """The different numbers in it."""
+        return {value for value in map(number, paced(self.known)) if value is not None}
 
     @cached_property
     def meanings(self) -> dict[str, Any]:
@@ -83,37 +96,44 @@ class Column:
     @cached_property
     def words(self) -> list[str]:
         """The known cells that are free text."""
-        return [] if self.all_numbers else [cell for cell in self.known if not is_value(cell)]
+        return [] if self.all_numbers else [cell for cell in paced(self.known) if not is_value(cell)]
+
+    @property
+    def stray(self) -> str | None:
+        """The one cell of text in a column of numbers or of yes and no, if there is just one."""
+        return self.words[0] if len(self.words) == 1 == self.counts[self.words[0]] and len(self.cells) > 2 else None
 
     @cached_property
-    def states(self) -> States | None:
-        """The states in its cells, if some may have several."""
-        if self.is_kept or self.declared is not None or self.all_numbers or not States.may_be_in(self.known):
-            return None
+    def states(self) -> States:
+        """The states in its cells."""
         return States(self.known, self._options.marks)
 
     @cached_property
+    def overlap(self) -> tuple[str, str] | None:
+        """A cell of several states, and another that shares one."""
+        return self.states.overlap() if self.declared is None and States.may_be_in(self.words) else None
+
+    @property
     def has_sets(self) -> bool:
         """Whether its cells are read as sets of states. Where none overlap, single labels separate the same rows."""
-        return self._options.either and self.states is not None and (self.is_cut or bool(self.states.overlap()))
+        return self._options.either and not self.is_kept and bool(self.words if self.is_cut else self.overlap)
 
     @cached_property
     def labels(self) -> dict[str, Any]:
         """The label for each different cell that can be read. None is an unknown one."""
-        missing, marks = self._options.missing, self._options.marks
-        labels = dict(self._known_labels())
+        missing = self._options.missing
+        if self.is_cut and self._options.cut is not None:
+            labels = dict(self._cut(self._options.cut))
+        elif self.declared is not None:
+            labels = {cell: self.declared[cell] for cell in self.counts if cell in self.declared}
+        else:
+            labels = dict(self.states.labels(str(self)) if self.has_sets else self.meanings)
         if "" in self.counts and self._blank_is_absence(set(labels.values())):
             labels[""] = 0 if set(labels.values()) <= {1} else ""
         if len(labels) < len(self.counts) and missing is not None:
             labels |= {cell: cell if missing == "value" else None for cell in self.counts if cell not in labels}
+        marks = self._options.marks
         return labels | {cell: None for cell in self.counts if marks and is_among(cell, marks)}
-
-    def _known_labels(self) -> Mapping[str, Any]:
-        if self.is_cut and self._options.cut is not None:
-            return self._cut(self._options.cut)
-        if self.declared is not None:
-            return {cell: self.declared[cell] for cell in self.counts if cell in self.declared}
-        return self.states.labels() if self.has_sets and self.states else self.meanings
 
     def _blank_is_absence(self, labels: set[Any]) -> bool:
         """One value against blanks is a mark, unless that value is no or a number. For a word that is only a guess."""
@@ -125,22 +145,52 @@ class Column:
         if self.all_numbers:
             return at_least(self.known, threshold)
         labels = {cell: int(value >= threshold) for cell in self.known if (value := number(cell)) is not None}
-        labels |= self.states.cut(threshold) if self.has_sets and self.states else {}
+        labels |= self.states.cut(threshold) if self.has_sets else {}
         for cell in self.known:
             if cell not in labels:
                 raise InputError(
                     f"{self.place(cell)} is {cell!r}, which --threshold cannot read as one plain number: "
-                    f"correct it, or pass --either for a range, or --keep {self.number}"
+                    f"correct it, or pass {'--either for a range, or ' * (not self.has_sets)}--keep {self.number}"
                 )
         return labels
 
     @property
     def spellings(self) -> dict[Any, str]:
         """The file's own words for the labels 1 and 0. Digits and marks against blanks read better as yes and no."""
+        if self.number in self._grid.spellings:
+            return dict(self._grid.spellings[self.number])
         if self.is_cut or (self.all_numbers and self.declared is None):
             return {}
         spelt = {label: cell for cell, label in reversed(self.labels.items()) if type(label) is int and label in (0, 1)}
         return spelt if all(cell.isalnum() and cell not in "xX" for cell in spelt.values()) else {}
+
+
+@dataclass
+class Layout:
+    """A table whose columns have been given their parts. Until the names are found, they are among the examples."""
+
+    grid: Grid
+    header: bool
+    options: TableOptions
+    examples: list[Column]
+    group: Column | None
+    names: Column | None = None
+
+    @cached_property
+    def rows(self) -> int:
+        """How many rows differ, in their names or their cells."""
+        columns = [column.cells for column in (self.names, *self.examples) if column]
+        return len(set(map(hash, paced(zip(*columns, strict=True)))))
+
+    @property
+    def checked(self) -> Iterable[Column]:
+        """The examples that the user did not vouch for with --keep."""
+        return paced([column for column in self.examples if not column.is_kept])
+
+    @property
+    def guessed(self) -> Iterable[Column]:
+        """Those of them whose labels the format does not declare."""
+        return (column for column in self.checked if column.declared is None)
 
 
 def columns_of(grid: Grid, header: bool, options: TableOptions) -> list[Column]:

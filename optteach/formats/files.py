@@ -160,7 +160,7 @@ def _read(path: str, format: str, options: TableOptions) -> Instance:
     if format in alignments.READERS:
         grid = alignments.READERS[format](read_text(path, options.encoding), options.missing == "value")
         keep = "all" if grid.declared else options.keep
-        return Instance(read_table(grid, replace(options, header=False, names="#0", keep=keep)))
+        return Instance(read_table(grid, replace(options, header=True, names="#0", keep=keep)))
     if format == "arff":
         return Instance(
             read_table(attributes.read_arff(read_text(path, options.encoding)), replace(options, header=True))
@@ -179,7 +179,7 @@ def _read(path: str, format: str, options: TableOptions) -> Instance:
 def _grid(path: PathLike, format: str, options: TableOptions) -> Grid:
     header = None if options.transpose else options.header
     if format == "xlsx":
-        return workbook.read_xlsx(path, options.sheet, options.hidden, header)
+        return workbook.read_xlsx(path, options, header)
     if format == "npy":
         return find_table(arrays.read_npy(path), header)
     if Path(path).suffix.lower() in (".xls", ".ods", ".numbers", ".parquet", ".npz", ".gz", ".zip"):

@@ -3,15 +3,17 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice, pairwise
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from optteach.formats.cells import is_value
-from optteach.formats.headings import is_plainly_header
+from optteach.formats.headings import SAMPLE, is_plainly_header
 from optteach.formats.text import check_file_cells
-from optteach.formats.titles import count_titles
 from optteach.model.budget import paced
 from optteach.model.errors import InputError
+
+MAX_TITLES = 30
 
 
 class Row(NamedTuple):
@@ -41,6 +43,8 @@ class Grid:
     """The lines that were dropped since they have cells, but all blank."""
     declared: Mapping[int, Mapping[str, Any]] = field(default_factory=dict)
     """For some columns, by their numbers, the label that the format itself gives each text. None is unknown."""
+    spellings: Mapping[int, Mapping[Any, str]] = field(default_factory=dict)
+    """Likewise, the words that it gives the labels."""
     source: str | None = None
     """How the format lays out its table, if it is not by a header and a column of names."""
 
@@ -77,7 +81,8 @@ def find_table(rows: Sequence[Row], header: bool | None = None) -> Grid:
         raise InputError("the file has no table in it")
     lengths = Counter(len(row.cells) for row in paced(reversed(filled)) if len(row.cells) > 1)
     length = lengths.most_common(1)[0][0] if lengths else 1
-    first = count_titles(rows, filled, length, header)
+    before_gap = {row.line for row, below in pairwise(rows[: 10 * MAX_TITLES]) if not any(below.cells)}
+    first = _count_titles(filled, length, before_gap, header)
     table = filled[first:]
     if _lacks_corner(table, length):
         table[0] = Row(table[0].line, ["", *table[0].cells])
@@ -91,6 +96,37 @@ def find_table(rows: Sequence[Row], header: bool | None = None) -> Grid:
     empty = [row.line for row in paced(rows) if len(row.cells) >= length and not any(row.cells)]
     titles = [row.line for row in filled[:first]]
     return Grid([columns[j] for j in numbers], [row.line for row in table], numbers, titles=titles, empty_rows=empty)
+
+
+def _count_titles(rows: Sequence[Row], length: int, before_gap: set[int], header: bool | None) -> int:
+    """How many rows at the top are titles: any odd ones above a header, or else lone text and comments."""
+    top, usual = rows[: MAX_TITLES + 1], islice((row.cells for row in rows if len(row.cells) == length), SAMPLE)
+    width = sum(map(any, zip(*usual, strict=True)))
+
+    def is_odd(row: Row) -> bool:
+        is_corner = width == len(row.cells) == 2 and not row.cells[0]  # `,a` heads a table of one example
+        return len(row.cells) < length or any(row.cells[length:]) or (2 * len(row.filled) <= width and not is_corner)
+
+    k = next((k for k, row in enumerate(top) if not is_odd(row) and row.line not in before_gap), 0)
+    sample = (row.cells[:length] for row in rows[k : k + SAMPLE] if len(row.cells) >= length)
+    if k and header is not False and is_plainly_header(list(zip(*sample, strict=True))):
+        return k
+    for k, row in enumerate(top[:-1]):
+        is_comment, below = row.filled[0][0] == "#", rows[k + 1 : k + SAMPLE]
+        stands_off = len(row.filled) == 1 or (len(row.cells) != length and (is_comment or row.line in before_gap))
+        if not (is_odd(row) and stands_off and (is_comment or not all(map(is_value, row.filled[1:] or row.filled)))):
+            return k
+        # A name and blanks may be a hypothesis, if another row has a blank or nothing else tells the rows apart.
+        has_marks = any(len(other.filled) < width for other in below) or len({tuple(r.cells[1:]) for r in below}) == 1
+        if has_marks and len(row.filled) == 1 and len(row.cells) >= length:
+            if header is False:
+                return k
+            if header is None and row.line not in before_gap:
+                raise InputError(
+                    f"line {row.line} could be a title, or a hypothesis with no marks: pass --no-header to keep it, "
+                    "or put a blank line under it"
+                )
+    return len(top) - 1
 
 
 def _lacks_corner(table: Sequence[Row], length: int) -> bool:

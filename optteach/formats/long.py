@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from optteach.formats.cells import is_yes_or_no, number, same_name_twice
+from optteach.formats.cells import UNLISTED, is_yes_or_no, number, same_name_twice
 from optteach.formats.columns import Column, columns_of, select
 from optteach.formats.grid import Grid
 from optteach.formats.headings import find_header
@@ -37,24 +37,26 @@ def widened(grid: Grid, options: TableOptions) -> tuple[Grid, TableOptions]:
         if len(odd) == 1 == column.counts[odd[0]] and len(column.counts) > 2:
             raise InputError(f"{column.place(odd[0])} has {odd[0]!r}, the only text among its numbers: correct it")
     for column in () if valued else unused:
-        if column.name not in waived and len(column.known) == 2 and all(map(_is_verdict, column.known)):
+        if column.name not in waived and sum(map(_is_verdict, column.known)) > 1:
             raise InputError(
                 f"{column} looks like the value of each cell: add it to --long as the third column, or pass --ignore "
                 f"{column.name!r} to count every listed pair as yes"
             )
     check_file_cells(len(rows.counts) * len(examples.counts))
     place = {name: i for i, name in enumerate(rows.counts, 1)}
-    wide = {example: [example, *["" if valued else "0"] * len(place)] for example in paced(examples.counts)}
+    # Where lines have different values, one that is absent says nothing, even if its column has just one value.
+    absent = "0" if not valued else UNLISTED if len(valued[0].known) > 1 else ""
+    wide = {example: [example, *[absent] * len(place)] for example in paced(examples.counts)}
     values = valued[0].cells if valued else ["1"] * len(rows.cells)
     for i, (row, example, value) in enumerate(paced(zip(rows.cells, examples.cells, values, strict=True))):
         earlier = wide[example][place[row]]
-        if valued and earlier and value != earlier:
+        if earlier not in (absent, value):
             if not options.either:
                 raise InputError(
                     f"{grid.row(i + header)} gives {row!r} {value!r} on {example!r}, and an earlier line {earlier!r}: "
                     "correct it, or pass --either to let it have both"
                 )
-            value = f"{earlier} or {value or '?'}"
+            value = f"{earlier or '?'} or {value or '?'}"
         wide[example][place[row]] = value
     table = [["name", *place], *wide.values(), *([_groups(rows, group)] if group else [])]
     source = f"a line for each cell; rows from {rows}, examples from {examples}"

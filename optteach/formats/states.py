@@ -18,6 +18,9 @@ _SIGN_OF_SEVERAL = re.compile(r"[/|,;&{(\[<>≤≥±]|\s(or|to)\s|[0-9]\s*+([-�
 _BETWEEN = re.compile(r"[/|,;&]|\sor\s", re.IGNORECASE)
 _RANGE = re.compile(r"(-?[0-9.,]*?[0-9])\s*+(?:[-–—]|to|\.\.)\s*+(-?[0-9.,]++)", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[0-9]{1,3}(,[0-9]{3})++")
+_UNIT = re.compile(r"(?<=[0-9)])\s?(%|[^\W\d_]{1,6})$")
+_EXTREMES = re.compile(r"(?=.*(?:[-–]\)|\([-–]))\(?([0-9.]++)[-–()0-9. ]{1,60}?(?<![0-9.])([0-9.]++)\)?")
+"""A flora's `(3-)4-6(-8)`, whose rare values count too."""
 _INFINITY = Decimal("inf")
 
 
@@ -26,11 +29,14 @@ class States:
 
     def __init__(self, cells: Collection[str], unknown: Collection[str]) -> None:
         are_codes = {len(cell) for cell in cells if cell[0] != "["} == {1}
-        self._parts = {cell: _parts(cell, are_codes) for cell in paced(cells)}
-        self._intervals = _intervals(self._parts)
-        if any(len(part) > 1 for parts in self._parts.values() for part in parts if number(part) is not None):
-            self._parts |= {cell: [" to ".join(self._parts[cell])] for cell in self._intervals}
-            self._intervals = []
+        units = {unit[1] for cell in paced(cells) if (unit := _UNIT.search(cell))}
+        bare = {cell: _UNIT.sub("", cell) if len(units) == 1 else cell for cell in paced(cells)}
+        self._parts = {cell: _parts(bare[cell], are_codes) for cell in paced(cells)}
+        intervals = _intervals(self._parts)
+        # Among single digits, `[0 2]` is a list; `[4, 6]` could be either, and is kept in doubt.
+        are_digits = all(len(part) == 1 for parts in self._parts.values() for part in parts if number(part) is not None)
+        self._in_doubt = {cell: self._parts[cell] for cell in intervals if are_digits and "," in cell}
+        self._parts |= {cell: [" to ".join(self._parts[cell])] for cell in intervals if not are_digits}
         self._vague = {
             c for c, parts in paced(self._parts.items()) if any(is_missing(p) or is_among(p, unknown) for p in parts)
         }
@@ -52,18 +58,15 @@ class States:
         """Whether a cell lists states that other cells of its column have."""
         return self._parts[cell] != [cell] and any(part in self._parts for part in self._parts[cell])
 
-    def list_or_range(self) -> tuple[str, str] | None:
-        """A cell such as `[4, 6]`, and a digit between its ends. Among larger numbers such a cell is a range."""
-        for cell in self._intervals:
-            low, high = self._parts[cell]
-            for digit in self._spans if "," in cell else ():
-                if len(digit) == 1 and low < digit < high:
-                    return cell, digit
-        return None
+    def are_plain(self) -> bool:
+        """Whether these are surely states, and not names such as `Smith, J` beside `Smith, K`."""
+        return not any(cell[0].isalpha() for cell in self._parts) or any(map(self.lists, self._parts))
 
     def overlap(self) -> tuple[str, str] | None:
         """A cell of several states, and another that shares one. `4` and `4.0` are not two cells."""
         several = {cell for cell, parts in self._parts.items() if parts != [cell] or _is_range(self._spans.get(cell))}
+        if pair := self._list_or_range():
+            return pair
         if self._vague:
             return (vague := min(self._vague)), next((cell for cell in self._parts if cell != vague), vague)
         holders: dict[Any, str] = {}
@@ -75,10 +78,16 @@ class States:
                     holders[state] = cell
         return None
 
-    def labels(self) -> Mapping[str, Any]:
+    def _list_or_range(self) -> tuple[str, str] | None:
+        between = ((cell, digit) for cell, (a, b) in self._in_doubt.items() for digit in self._spans if a < digit < b)
+        return next(between, None)
+
+    def labels(self, place: str) -> Mapping[str, Any]:
         """The label of each cell. One that lists a mark for no value could be anything, so it is unknown."""
         if len(self._parts) > MAX_OVERLAPPING:
-            raise InputError(f"a column with several states in a cell is past the limit of {MAX_OVERLAPPING:,} labels")
+            raise InputError(f"{place}, with several states in a cell, is past the limit of {MAX_OVERLAPPING:,} labels")
+        if pair := self._list_or_range():
+            raise InputError(f"{place} has {pair[0]!r}, which holds {pair[1]} if it is a range: write 4-6, or 4/6")
         return {cell: None if cell in self._vague else Either(*self._held(cell), text=cell) for cell in self._parts}
 
     def cut(self, threshold: Decimal) -> Mapping[str, Any]:
@@ -121,6 +130,8 @@ def _parts(cell: str, are_codes: bool) -> list[str]:
     """
     if cell == "±":
         return ["+", "-"]
+    if ends := _EXTREMES.fullmatch(cell):
+        return [f"{ends[1]}-{ends[2]}"]
     if number(cell) is not None or _THOUSANDS.fullmatch(cell) or _span(cell):
         return [cell]
     if bracketed := cell[0] + cell[-1] in ("{}", "[]", "()") and len(cell) > 2:

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from optteach.formats import headings, naming, refusals, titles
-from optteach.formats.columns import Column, columns_of, select
+from optteach.formats import headings, naming, refusals
+from optteach.formats.columns import Column, Layout, columns_of, select
 from optteach.formats.grid import Grid
-from optteach.formats.layout import Layout
 from optteach.formats.options import TableOptions, listed
 from optteach.formats.rules import decide
 from optteach.model.budget import paced
@@ -18,7 +17,7 @@ from optteach.model.errors import InputError, unknown_name
 from optteach.model.hypotheses import HypothesisClass
 from optteach.model.names import Name
 
-RULES = (*titles.RULES, *headings.RULES, *naming.RULES, *refusals.RULES)
+RULES = (*headings.RULES, *naming.RULES, *refusals.RULES)
 """All the rules, in the order in which they are tried and the manual shows them."""
 
 log = logging.getLogger("optteach")
@@ -59,7 +58,7 @@ def _layout(grid: Grid, header: bool, options: TableOptions, columns: list[Colum
     group = None if options.group is None else select(columns, str(options.group), "--group").pop()
     used = [c for c in columns if c not in ignored and c is not group and (c.heading or any(c.counts))]
     table = Layout(grid, header, options, used, group)
-    table.names = names or (naming.find_names(table) if used else None)
+    table.names = names or (decide(naming.RULES, table)[1] if used else None)
     if kept & {*ignored, table.names}:
         raise InputError("a column cannot be kept as an example, and also ignored or used for the names")
     table.examples = [column for column in used if column is not table.names]

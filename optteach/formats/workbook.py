@@ -11,6 +11,7 @@ from xml.parsers import expat
 
 from optteach.formats.cells import is_value
 from optteach.formats.grid import Grid, Row, find_table
+from optteach.formats.options import TableOptions
 from optteach.formats.text import MAX_BYTES, PathLike, check_file_cells, check_rows, damaged, read_bytes
 from optteach.model.budget import paced
 from optteach.model.errors import InputError, unknown_name
@@ -38,18 +39,19 @@ class Markup:
             self._line = int(attributes.get("r", self._line + 1))
             if attributes.get("hidden") in _TRUE:
                 self.hidden_rows.add(self._line)
-        elif tag.endswith("}col") and attributes.get("hidden") in _TRUE:
+        elif tag.endswith("}col") and (attributes.get("hidden") in _TRUE or attributes.get("width") == "0"):
             self.hidden_columns.append(range(int(attributes["min"]), int(attributes["max"]) + 1))
         elif tag.endswith("}mergeCell"):
             self.merged.append(attributes["ref"])
         elif tag.endswith("}calcPr"):
-            self.uncalculated = attributes.get("fullCalcOnLoad") in _TRUE
+            self.uncalculated = attributes.get("fullCalcOnLoad") in _TRUE or attributes.get("calcOnSave") == "0"
 
 
-def read_xlsx(path: PathLike, sheet: str | None, hidden: str | None, header: bool | None) -> Grid:
+def read_xlsx(path: PathLike, options: TableOptions, header: bool | None) -> Grid:
     """The table in the named sheet, or in the only one that has anything in it. A formula counts as its saved value."""
     import openpyxl
 
+    sheet, hidden = options.sheet, options.hidden
     if hidden not in (None, "read", "skip"):
         raise unknown_name("choice for hidden cells", hidden, ("read", "skip"))
     data = read_bytes(path)
@@ -74,7 +76,7 @@ def read_xlsx(path: PathLike, sheet: str | None, hidden: str | None, header: boo
     for row in rows:
         row.cells.extend([""] * (width - len(row.cells)) if row.cells else ())
     grid = find_table([row for row in rows if hidden != "skip" or row.line not in markup.hidden_rows], header)
-    grid = _unmerged(grid, rows, merged) if merged else grid
+    grid = _unmerged(grid, rows, merged, header is not False and not options.transpose) if merged else grid
     return grid if hidden == "read" else _visible(grid, markup, hidden)
 
 
@@ -88,18 +90,19 @@ def _saved_value(cell: Any, uncalculated: bool) -> str:
     return _text(cell.value)
 
 
-def _unmerged(grid: Grid, rows: list[Row], merged: list[tuple[int, int, int, int]]) -> Grid:
+def _unmerged(grid: Grid, rows: list[Row], merged: list[tuple[int, int, int, int]], may_have_header: bool) -> Grid:
     """Every cell of a merged area gets its text. That waits until the table is found, as titles are merged too."""
     columns, first, filled = list(map(list, grid.columns)), grid.column_numbers[0], 0
     for left, top, right, bottom in paced(merged):
         inside = range(bisect_left(grid.row_numbers, top), bisect_right(grid.row_numbers, bottom))
-        if (
-            not inside
-            or top > len(rows)
-            or left > len(rows[top - 1].cells)
-            or not (text := rows[top - 1].cells[left - 1])
-        ):
+        text = "".join(rows[top - 1].cells[left - 1 : left]) if inside and top <= len(rows) else ""
+        if not text:
             continue
+        if may_have_header and inside[0] == 0 and not is_value(text):
+            raise InputError(
+                f"line {top} has {text!r} merged, as in a header of two lines: give each column one heading, "
+                "or pass --no-header if the line is a hypothesis"
+            )
         if left <= first < right and (inside[0] or len(rows[top - 1].filled) == 1) and not is_value(text):
             raise InputError(f"line {top} has {text!r} merged across the table: delete or unmerge it")
         for column in columns[max(0, left - first) : max(0, right + 1 - first)]:

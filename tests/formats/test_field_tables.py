@@ -92,8 +92,9 @@ def test_a_large_tree_is_drawn_to_some_depth():
 
 
 def test_the_manual_shows_the_rules_as_they_are():
-    assert "\n".join(rule.line() for rule in RULES) in (Path(__file__).parents[2] / "docs/formats.md").read_text(
-        "utf-8"
+    lines = (f"| {rule.sign} | {rule.reading} | {rule.ways_out} |" for rule in RULES)
+    assert "\n".join(lines).replace("`", "") in (CASES.parents[2] / "docs/formats.md").read_text("utf-8").replace(
+        "`", ""
     )
 
 
@@ -109,6 +110,10 @@ def test_the_manual_shows_the_rules_as_they_are():
         ("[e o]", "[e]", "[w]"),
         ("[e, o]", "[o, y]", "[w]"),
         ("4-6", "6-7", "8-9"),
+        ("4-6 mm", "5 mm", "9 mm"),
+        ("10-20%", "20%", "30-40%"),
+        ("(3-)4-6(-12) cm", "11 cm", "13 cm"),
+        ("4–6(–8.5)", "(8–)9", "2"),
         ("[10, 20]", "[5 15]", "[25]"),
         ("[0.5 2]", "[1]", "[3, 4]"),
         ("[10 30]", "[10, 11, 12]", "[20]"),
@@ -138,8 +143,8 @@ def test_cells_that_do_not_overlap_are_single_labels(read, cells):
 
 
 def test_two_digits_in_brackets_may_be_a_list_or_a_range(read):
-    for either in (False, True):
-        with pytest.raises(ot.InputError, match="holds 5 if it is a range"):
+    for either, message in (False, "overlaps '5'"), (True, "holds 5 if it is a range"):
+        with pytest.raises(ot.InputError, match=message):
             read(column("[4, 6]", "5"), either=either)
 
 
@@ -174,6 +179,9 @@ def test_several_states_with_yes_and_no_unknown_parts_and_a_threshold(read):
         ("N", "0", "1"),
         ("U", "Y", "N"),
         ("V", "+", "-"),
+        ("unknown", "present", "absent"),
+        ("SKIP", "PASS", "FAIL"),
+        ("00", "AA", "AB"),
         ("./.", "0/0", "1/1"),
     ],
 )
@@ -183,7 +191,18 @@ def test_marks_for_no_value(read, cells):
     assert apart(read(column(*cells), unknown=cells[0])) == set(combinations(range(1, len(cells)), 2))
 
 
-@pytest.mark.parametrize("cells", [("-1", "1"), ("+", "-"), ("Y", "N"), ("x", "-"), ("-1", "-2", "0"), ("n", "o", "t")])
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ("-1", "1"),
+        ("+", "-"),
+        ("Y", "N"),
+        ("x", "-"),
+        ("-1", "-2", "0"),
+        ("n", "o", "t"),
+        ("present", "absent", "reduced"),
+    ],
+)
 def test_plain_tables_have_no_marks(read, cells):
     assert read(column(*cells)).size == len(cells)
 
@@ -285,6 +304,23 @@ def test_merged_cells_hold_their_text(tmp_path):
         ot.load(workbook(tmp_path / "t.xlsx", lambda sheet: sheet.merge_range("A3:C3", "Birds")))
 
 
+@pytest.mark.parametrize("area", ["A1:A2", "B1:C1"])
+def test_a_header_of_two_lines_makes_no_hypothesis(tmp_path, area):
+    rows = [["name", "cap", "stem"], ["kind", "colour", "ring"], ["p", "red", "thin"], ["q", "red", "fat"]]
+    path = workbook(tmp_path / "t.xlsx", lambda sheet: sheet.merge_range(area, "cap"), rows)
+    with pytest.raises(ot.InputError, match="line 1 has 'cap' merged, as in a header of two lines"):
+        ot.load(path)
+    assert len(ot.load(path, header=False, names=1).cls.names) == 4
+
+
+def test_a_workbook_that_is_calculated_by_hand_only(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        book.set_calc_mode("manual")
+        book.add_worksheet().write_column("A1", ["a", 1, "=A2"])
+    with pytest.raises(ot.InputError, match="A3 is a formula that was never calculated"):
+        ot.load(tmp_path / "t.xlsx")
+
+
 def test_formulas_and_errors(tmp_path):
     path = tmp_path / "t.xlsx"
     with pytest.raises(ot.InputError, match="C3 is a formula that was never calculated"):
@@ -312,6 +348,7 @@ def test_a_zero_that_a_spreadsheet_calculated_is_read(tmp_path):
     [
         (lambda sheet: sheet.set_row(2, options={"hidden": True}), "line 3", (2, 2)),
         (lambda sheet: sheet.set_column("C:F", options={"hidden": True}), "column C", (3, 1)),
+        (lambda sheet: sheet.set_column("C:C", 0), "column C", (3, 1)),
     ],
 )
 def test_hidden_rows_and_columns(tmp_path, hide, place, shape):
@@ -433,8 +470,8 @@ LONG = "taxon,character,state,genus\np,cap,red,A\np,ring,yes,A\nq,cap,grey,B\nq,
 
 
 def test_a_line_for_each_cell(read):
-    assert words(read(LONG, long="taxon,character"))["r"] == ["yes", "no"]
-    with pytest.raises(ot.InputError, match=r"row 'r', example 2 \('ring'\) is blank"):
+    assert words(read(LONG, long="taxon,character", ignore="state"))["r"] == ["yes", "no"]
+    with pytest.raises(ot.InputError, match=r"row 'r', example 2 \('ring'\) is '<no line>'"):
         read(LONG, long="taxon,character,state")
     cls = read(LONG, long=["taxon", "character", "state"], missing="unknown", group="genus")
     assert (cls.labels.tolist(), cls.groups) == ([["red", 1], ["grey", 0], ["red", None]], ("A", "B", "B"))
@@ -447,9 +484,57 @@ def test_a_slip_in_a_long_table_makes_no_new_row(read, line, message):
         read(f"test,mutant\n1,1\n2,2\n3,1\n{line}\n", long="test,mutant")
 
 
-def test_names_come_last_beside_signs_and_words(read):
-    assert read("a,b,bug\n+,-,alpha\n-,-,beta\n+,+,gamma\n").names == ("alpha", "beta", "gamma")
-    assert read("cap,ring,specimen\nred,1,p\nred,0,q\ntan,0,r\n").names == ("p", "q", "r")
+@pytest.mark.parametrize(
+    "content",
+    [
+        "a,b,bug\n+,-,alpha\n-,-,beta\n+,+,gamma\n",
+        "cap,ring,specimen\nred,1,p\nred,0,q\ntan,0,r\n",
+        "cap,ring,animal\nred,1,p\nred,0,q\ntan,0,r\ntan,1,r\n",
+        "cap,ring,type\nred,1,p\nred,0,q\ntan,0,q\ntan,1,q\n",
+    ],
+)
+def test_a_last_column_beside_other_text_is_never_taken_for_the_names_unasked(read, content):
+    with pytest.raises(ot.InputError, match=r"column 3 .*--names 3"):
+        read(content)
+    assert len(read(content, names=3).examples) == 2
+
+
+@pytest.mark.parametrize("heading", ["type", "group", "category", "animal", "strain"])
+def test_ordinary_headings_do_not_give_the_answer(read, heading):
+    assert read(f"name,a,{heading}\np,0,fire\nq,1,fire\nr,1,ice\n").examples == ("a", heading)
+    assert read(f"a,{heading},b\n0,fire,0\n1,fire,0\n1,ice,1\n").examples == ("a", heading, "b")
+    assert read(f"a,{heading}\n0,yes\n1,yes\n1,no\n").examples == ("a", heading)
+
+
+def test_names_with_commas_stay_names_under_either(read):
+    content = 'plant,cap\n"Aus bus L., 1753",red/tan\n"Aus cus L., 1753",red\nBus,tan\nCus,red\n'
+    assert read(content, either=True, header=True).examples == ("cap",)
+    assert read("cap,a\nred/tan,0\nred,1\ntan,1\n", either=True, header=True).examples == ("cap", "a")
+
+
+def test_a_line_that_is_absent_is_no_only_where_all_lines_say_the_same(read):
+    content = "test,mutant,result\nt1,m1,yes\nt1,m2,yes\nt2,m1,{}\n"
+    assert apart(read(content.format("yes"), long="test,mutant,result")) == {(0, 1)}
+    with pytest.raises(ot.InputError, match=r"'m2'.*no line.*--missing"):
+        read(content.format("no"), long="test,mutant,result")
+    assert read(content.format("no"), long="test,mutant,result", missing="unknown").label("t2", "m2") is None
+    with pytest.raises(ot.InputError, match="looks like the value"):
+        read("test,mutant,status\nt1,m1,KILLED\nt1,m2,SURVIVED\nt2,m1,TIMED_OUT\n", long="test,mutant")
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        "CHARSTATELABELS 1 'cap; or, not' / flat round, 2 gills / _ free 'a/b' [note], 4 ring;",
+        "charlabels [1] 'cap; or, not' gills _ ring; statelabels 1 flat round, 2 _ free 'a/b', ;",
+    ],
+)
+def test_nexus_labels(read, labels):
+    cls = read(NEXUS.replace("MATRIX", labels + "\nMATRIX"), ".nex")
+    assert cls.examples == ("cap; or, not", "gills", "3", "ring")
+    assert words(cls)["B bruna"] == ["round (1)", "free (1) or a/b (2)", "0", "2"]
+    assert cls.word("A_alba", "gills") == "0 or free (1)"
+    assert cls.labels.tolist() == read(NEXUS, ".nex").labels.tolist()
 
 
 def test_lines_that_disagree_and_a_value_that_is_left_out(read):
