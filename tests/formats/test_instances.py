@@ -92,9 +92,12 @@ def test_a_preference_that_sees_the_version_space_is_saved_for_its_target(tmp_pa
     rng = Random(0)
     for _ in range(20):
         rows = {f"h{i}": [rng.randrange(3) for _ in range(3)] for i in range(6)}
-        salt = rng.random()
-        instance = ot.Instance(rows, lambda h, g, space, salt=salt: Random(f"{salt}{h}{g}{sorted(space)}").randrange(3))
-        instance = instance.replace(target="h0")
+        cls, salt = ot.HypothesisClass(rows), rng.random()
+
+        def sigma(h, g, space, cls=cls, salt=salt):
+            return Random(f"{salt}{cls.resolve(h)}{cls.resolve(g)}{sorted(space)}").randrange(3)
+
+        instance = ot.Instance(cls, sigma, target="h0")
         ot.save(instance, tmp_path / "saved.json")
         loaded = ot.load(tmp_path / "saved.json")
         for h, shown in product(instance.cls.hypotheses, range(8)):
