@@ -98,10 +98,10 @@ class Column:
         """The known cells that are free text."""
         return [] if self.all_numbers else [cell for cell in paced(self.known) if not is_value(cell)]
 
-    @property
-    def stray(self) -> str | None:
-        """The one cell of text in a column of numbers or of yes and no, if there is just one."""
-        return self.words[0] if len(self.words) == 1 == self.counts[self.words[0]] and len(self.cells) > 2 else None
+    def stray(self, most: float) -> str | None:
+        """The only word among numbers, or yes and no, if it stands on at most this many rows."""
+        words = self.words
+        return words[0] if len(words) == 1 and self.counts[words[0]] <= most and len(self.cells) > 2 else None
 
     @cached_property
     def states(self) -> States:

@@ -19,7 +19,7 @@ ANSWER_HEADING = re.compile(
 )
 ROW_NUMBER_HEADINGS = frozenset({"id", "#", "index", "no", "no.", "nr", "number", "row"})
 TOTALS = frozenset({"total", "totals", "sum", "grand total"})
-NO_CALLS = frozenset({"-", "–", "--", ".", "-/-", "N", "NN", "N/N", "n", "00", "NC", "NoCall"})
+NO_CALLS = frozenset({"-", "–", "--", ".", "-/-", "N", "NN", "N/N", "n", "00", "NC", "ND", "NoCall"})
 CALL = re.compile(r"[012](\.0)?|[0-9][/|][0-9]|[ACGTU]([/|:]?[ACGTU])?|[acgtu]|AB|BB")
 DOUBTS = re.compile(r"[vud-]|nd|n\.d\.|nt|variable|unknown|unsure|maybe|missing|both|skip(ped)?", re.IGNORECASE)
 OPPOSITES = ({"present", "absent"}, {"positive", "negative"}, {"pos", "neg"}, {"pass", "fail"}, {"passed", "failed"})
@@ -48,7 +48,7 @@ def _odd_rows(table: Layout) -> Faults:
     odd_cells: Counter[int] = Counter()
     for column in paced(column for column in examples if column.declared is None):
         is_repeated = column.heading in column.words and len(column.known) > 1
-        if word := column.heading if is_repeated else column.stray:
+        if word := column.heading if is_repeated else column.stray(1):
             odd_cells[column.cells.index(word)] += 1
     for i, count in odd_cells.most_common(1):
         if count > max(1, len(examples) / 2) and len({column.cells[i] for column in examples}) > 1:
@@ -154,8 +154,9 @@ def _looks_like(column: Column, rows: int) -> str | None:
 
 def _slips(table: Layout) -> Faults:
     for column in (c for c in table.guessed if not c.is_cut and not c.all_numbers):
-        word = None if column.has_sets else column.stray
-        if word and len(column.cells) >= STRAY_ROWS and (len(word) > 1 or column.is_numeric):
+        word = None if column.has_sets else column.stray(max(1, len(column.cells) / 50))
+        is_odd = word and (len(column.cells) >= STRAY_ROWS or number(word.removesuffix("-")) is not None)  # 1- is -1
+        if word and is_odd and (len(word) > 1 or column.is_numeric):
             yield column.fault(f"has {word!r}, the only text in its column", word)
         for date in filter(DATE.fullmatch, column.words if column.numbers else ()):
             yield column.fault(f"has {date!r}, which a spreadsheet may have made of a range", date)

@@ -171,7 +171,7 @@ def test_several_states_with_yes_and_no_unknown_parts_and_a_threshold(read):
 @pytest.mark.parametrize(
     "cells",
     [
-        *((mark, "0", "1", "2") for mark in ("-1", "-9", "-", ".", "N", "-1.0")),
+        *((mark, "0", "1", "2") for mark in ("-1", "-9", "-", ".", "N", "ND", "-1.0", "1-")),
         *((mark, "A", "C") for mark in ("-", "N", ".")),
         *((mark, "AA", "AT") for mark in ("--", "NN")),
         *((word, "yes", "no") for word in ("maybe", "V", "-1x")),
@@ -205,6 +205,11 @@ def test_marks_for_no_value(read, cells):
 )
 def test_plain_tables_have_no_marks(read, cells):
     assert read(column(*cells)).size == len(cells)
+
+
+def test_a_stray_call_on_two_rows_of_many(read):
+    with pytest.raises(ot.InputError, match="'T/C', the only text"):
+        read(column(*"012" * 40, "T/C", "T/C"))
 
 
 def test_a_mark_is_seen_by_the_other_columns_of_its_table(read):
