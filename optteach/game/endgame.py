@@ -19,12 +19,13 @@ from optteach.cover.problem import Bounds, Cover
 from optteach.game.kernels import NEVER
 from optteach.game.moves import rank_matrix
 from optteach.game.search import Search
-from optteach.game.states.graph import MAX_BOUNDED
 from optteach.model.bits import mask_of, pack, to_mask, to_words
 from optteach.model.budget import Budget
 from optteach.model.game import Game
 from optteach.model.names import Name
 
+MAX_HYPOTHESES = 4096
+"""The most for the lower bound, which reads the whole of σ."""
 COVER_WORK = 1e6
 """A slice of the game search in the cover search's units."""
 
@@ -46,7 +47,7 @@ class Endgame:
     def lower(self, starts: Sequence[Name], budget: Budget, slices: float) -> int:
         """A lower bound on the rounds from unaccepted starts."""
         cls, ends = self.game.cls.listed(), self.game.accepted_flags
-        if not self.game.learner.ranked or cls.size > MAX_BOUNDED or slices < cls.size**2 / 10_000:
+        if not self.game.learner.ranked or cls.size > MAX_HYPOTHESES or slices < cls.size**2 / 10_000:
             return 1
         ranks = rank_matrix(self.game, budget)
         may_follow = (ranks <= ranks[:, [cls.index(self.game.target)]]) & ~ends

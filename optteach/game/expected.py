@@ -27,10 +27,17 @@ from optteach.model.names import Name
 from optteach.model.policy import Node, Policy
 
 TOLERANCE = 1e-8
+EVERY_ACTION = 1e9
+"""A tolerance that leaves no action out."""
 GIVE_UP = -1
 
 Successors: TypeAlias = list[int | None]
-"""A state for each reply, and None for one that is accepted. A state `~s` stands for giving up in `s`."""
+"""A state for each reply, and None for one that is accepted."""
+
+
+def _giving_up(s: int) -> int:
+    """A state outside the graph, whose value is the price of giving up in `s`."""
+    return -s
 
 
 class Confirmed(NamedTuple):
@@ -76,33 +83,35 @@ class ExpectedSearch(StateGraph):
         self.tables.control["change"] = math.inf
         return None
 
-    def solve_within(self, tolerance: float) -> Confirmed:
-        """Solve the smaller problem. Each state's first option is sure to end: the search's own, or giving up."""
+    def solve_within(self, tolerance: float, whole: bool = False) -> Confirmed:
+        """Solve the smaller problem. Unless it is to be `whole`, it also ends at some states that are no tips."""
         states, costs = self.tables.states, self.tables.actions["cost"]
         order = [s for s in dict.fromkeys(self._sources) if states["lower"][s] < math.inf]
-        settled = set(self._reached(order, lambda s: int(states["choice"][s])))
-        seen, known, actions = set(order), {}, {}
+        on_policy = set(self._reached(order, lambda s: int(states["choice"][s])))
+        seen, known = set(order), {}
+        actions: dict[int, list[int]] = {}
         options: dict[int, list[Successors]] = {}
         for s in order:
             self.budget.check()
             state = states[s]
             lower, start = max(1.0, float(state["lower"])), int(state["start"])
-            if start == TIP or (s not in settled and lower.is_integer() and tolerance < 1):
+            unrounded = lower.is_integer()  # such a bound lost nothing to rounding, so fractions would not raise it
+            if start == TIP or (unrounded and s not in on_policy and not whole):
                 known[s] = Fraction(lower)
                 continue
             price = lower * (1 + tolerance)
+            known[_giving_up(s)] = Fraction(price) - 1
             near = (start + np.flatnonzero(costs[start : state["stop"]] < price)).tolist()
-            actions[s] = list(dict.fromkeys([*[int(state["choice"])] * (s in settled), GIVE_UP, *near]))
-            known[~s] = Fraction(price) - 1
-            options[s] = []
-            for a in list(actions[s]):
+            # The first option must be sure to end. The search's own is, where it has settled.
+            first = [int(state["choice"]), GIVE_UP] if s in on_policy else [GIVE_UP]
+            actions[s], options[s] = [], []
+            for a in dict.fromkeys(first + near):
                 edges = [] if a == GIVE_UP else self._edges(a)
-                if any(states["lower"][t] == math.inf for t in edges):
-                    actions[s].remove(a)
-                    continue
-                options[s].append([~s] if a == GIVE_UP else self._successors(a, edges))
-                order += [t for t in edges if t not in seen]
-                seen.update(edges)
+                if all(states["lower"][t] < math.inf for t in edges):
+                    actions[s].append(a)
+                    options[s].append([_giving_up(s)] if a == GIVE_UP else self._successors(a, edges))
+                    order += [t for t in edges if t not in seen]
+                    seen.update(edges)
         values, chosen = least_expected_steps(options, known, self.budget)
         return Confirmed({s: values[s] for s in order}, {s: actions[s][k] for s, k in chosen.items()})
 
@@ -174,7 +183,7 @@ def lower_values(game: Game, starts: Sequence[Name], budget: Budget) -> dict[tup
     search, slices = ExpectedSearch(game, starts, budget, plain=True), 1
     while not (search.settle(slices) and search.confirm()):
         slices *= 2
-    values, states = search.solve_within(1e9).values, search.tables.states
+    values, states = search.solve_within(EVERY_ACTION, whole=True).values, search.tables.states
     found: dict[tuple[Name, int], Fraction | None] = {}
     for s in [*values, *np.flatnonzero(states["lower"] == math.inf).tolist()]:
         if s and states["start"][s] != TIP:

@@ -91,25 +91,32 @@ def _gap(
         sequence = cover_sequence(instance, budget, engine)
         both = _difference(cover_policy(sequence), sequence)
         return both if sequence.upper is None else replace(both, lower=0, upper=0)  # equal, whatever their cost
-    # The adaptive teacher has half of the time, and then what the other leaves. A sequence is an adaptive teacher too.
+    # The adaptive teacher has half of the time, and then what the other leaves.
     search.budget = Budget(budget.remaining / 2, budget)
     policy = worst_case_policy(instance, search)
     search.budget = budget
-    if policy.lower is None:
+    if policy.lower is None:  # a sequence is an adaptive teacher too
         start = None if instance.hide_start else policy.start
         return _difference(policy, replace(unsolved_sequence(instance, "infeasible"), lower=None, start=start))
     tell = on_bounds and (lambda lower, upper: on_bounds(*_bounds(policy, lower, upper)))
     sequence = best_sequence(instance, search, engine, on_bounds=tell)
     if policy.stopped:
-        hint = sequence if (sequence.upper or math.inf) < (policy.upper or search.examples) else policy.policy
-        search.budget = Budget(GRACE) if budget.stopped else budget
-        again = worst_case_policy(instance, search, hint, slices=0 if budget.stopped else math.inf)
-        better = again if (again.upper or math.inf) <= (policy.upper or math.inf) else policy
-        lower = None if again.lower is None else max(again.lower, policy.lower)
-        policy = replace(better, lower=lower, stopped=budget.stopped or again.stopped)
+        policy = _resumed(policy, sequence, search)
     if sequence.lower is not None and sequence.lower < (policy.lower or 0):
         sequence = replace(sequence, lower=policy.lower)
     return _difference(policy, sequence)
+
+
+def _resumed(policy: AdaptiveResult, sequence: SequenceResult, search: Search) -> AdaptiveResult:
+    """Go on with a stopped policy, from the sequence if that is a better teacher. With no time left, just follow it."""
+    budget, upper = search.budget, policy.upper or math.inf
+    hint = sequence if (sequence.upper or math.inf) < min(upper, search.examples) else policy.policy
+    search.budget = Budget(GRACE) if budget.stopped else budget
+    again = worst_case_policy(policy.instance, search, hint, slices=0 if budget.stopped else math.inf)
+    search.budget = budget
+    lower = None if again.lower is None else max(again.lower, policy.lower or 0)
+    better = again if (again.upper or math.inf) <= upper else policy
+    return replace(better, lower=lower, stopped=budget.stopped or again.stopped)
 
 
 def _bounds(policy: AdaptiveResult, lower: Any, upper: Any) -> tuple[Any, Any]:

@@ -1,5 +1,6 @@
 """Any learner in the form that the compiled search reads."""
 
+from contextlib import suppress
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -10,7 +11,7 @@ from optteach.jit import ZERO, inner, kernel
 from optteach.jit.masks import Mask, Masks, count, digest, get, mask_dtype, only, put, to_array, width
 from optteach.jit.moves import NOT_READY, Moves
 from optteach.model.bits import members, pack
-from optteach.model.budget import Budget, running_budget
+from optteach.model.budget import Budget, Stopped, paced, running_budget
 from optteach.model.game import Game, Learner, Ranks
 from optteach.model.hypotheses import HypothesisClass
 from optteach.model.names import Name
@@ -38,10 +39,20 @@ def moves_of(game: Game) -> Moves:
 def is_sticky(game: Game) -> bool:
     """Whether each unaccepted hypothesis is its own only favourite: as declared, or as a small class shows."""
     learner, cls = game.learner, game.cls
-    if learner.sticky or not learner.ranked or cls.size > MAX_CHECKED_STICKY:
+    if learner.sticky or not isinstance(cls, HypothesisClass) or cls.size > MAX_CHECKED_STICKY:
         return learner.sticky
-    rows = ((i, learner.ranks(cls, i)) for i, h in enumerate(cls.listed().hypotheses) if h not in game.accepted)
-    return all(np.count_nonzero(ranks <= ranks[i]) == 1 for i, ranks in rows)
+
+    def stays(position: int, h: Name) -> bool:
+        if not learner.ranked:
+            return list(game.favourites(h, 0)) == [h]
+        ranks = learner.ranks(cls, position)
+        return bool(np.count_nonzero(ranks <= ranks[position]) == 1)
+
+    with suppress(Stopped):
+        return learner.stable and all(
+            stays(i, h) for i, h in paced(enumerate(cls.hypotheses)) if h not in game.accepted
+        )
+    return False
 
 
 def rank_matrix(game: Game, budget: Budget) -> Ranks:
@@ -99,7 +110,8 @@ class RankedMoves(ListedMoves):
             known[self.learner] = numbers
         super().__init__(game, _scan, numbers)
         if size <= 64 and not numbers[1]:  # one pass costs less than a return to Python for each hypothesis
-            self._fetch(list(range(size)))
+            with suppress(Stopped):
+                self._fetch(list(range(size)))
 
     def prepare(self, key: int, base: int, wanted: int) -> int:
         self._fetch([key])
@@ -107,7 +119,9 @@ class RankedMoves(ListedMoves):
 
     def _fetch(self, keys: list[int]) -> None:
         size = self.cls.size
-        for key, order in zip(keys, orders_of(np.array([self.learner.ranks(self.cls, k) for k in keys])), strict=True):
+        for key, order in zip(
+            keys, orders_of(np.array([self.learner.ranks(self.cls, k) for k in paced(keys)])), strict=True
+        ):
             slot = key
             if len(self.owners) < size:
                 turn, slot = divmod(self.fetched, len(self.owners))

@@ -102,8 +102,10 @@ class Search:
         shares: dict[Any, float] = {}
         if self.facts and self.facts not in self._full and rounds <= self.examples:
             shares[self.facts] = 1.0
+        # The sweep is sure to end, so once the others have spent a sixth of its cost it takes nearly all the turns.
         if rounds <= MOST_ROUNDS and self.spent >= max(0.5, self._sweep_slices / 6):
             shares[self._sweep] = 32.0 if adaptive else 1.0
+        # Setting up the graph reads σ. On a sticky learner it can gain on the facts only by its last-round bound.
         bounded = game.learner.ranked and game.cls.size <= MAX_BOUNDED
         worth_it = (bounded or not self.sticky) and self.spent >= 2 + min(game.cls.size, MAX_BOUNDED) ** 2 / 10_000
         if self.facts not in shares or worth_it:

@@ -90,7 +90,8 @@ def follow(t: Tables, start: int, stop: int, shown: Mask, rounds: int) -> tuple[
         if outcome == WINS:
             t.path[rounds] = example
             return WINS, length + 1, nothing, nothing
-        # The same failure answers each example after which the needed members all stay where they are.
+        # Unless it needs `x`, the failure holds after any example that it does not avoid. So it answers each of those
+        # after which the needed members all stay where they are. Those members' parents are what this set needs.
         needs_x = bool(its_needs & ~shown)
         alike = nothing if needs_x else ~its_avoids
         for i in range(stop, end):
@@ -162,7 +163,7 @@ def _stays_after(t: Tables, h: int, nothing: Mask) -> Mask:
 
 @inner
 def _advance(t: Tables, start: int, stop: int, shown: Mask, x: Mask) -> int:
-    """Build the set after `x` on top of this one, and return its end. Needed members are the preferred parents."""
+    """Build the set after `x` on top of this one, and return its end."""
     control, end = t.control[0], stop
     for i in range(start, stop):
         h = integer(t.held[i].hypothesis)
@@ -181,8 +182,11 @@ def _advance(t: Tables, start: int, stop: int, shown: Mask, x: Mask) -> int:
             if place == ABSENT:
                 place = t.hypotheses[g].place = end
                 end += 1
-            elif g != h and (not t.held[i].needed or t.held[t.held[place].parent].hypothesis == g):
-                continue
+            else:
+                # Any parent is sound. One that stays put, and else one that is needed already, gives a wider fact.
+                old_parent_stays = t.held[t.held[place].parent].hypothesis == g
+                if g != h and (old_parent_stays or not t.held[i].needed):
+                    continue
             new = t.held[place]
             new.hypothesis, new.parent, new.needed = g, i, False
             write(new.base, base)

@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from optteach.model.budget import paced
 from optteach.model.errors import InputError, unknown_name
 from optteach.model.game import Game, Learner, Ranks, under_contract
 from optteach.model.hypotheses import HypothesisClass, HypothesisSpace
@@ -105,7 +106,13 @@ class SeesVersionSpace(Learner):
         names = alive + [twin for h in alive for twin in cls.twins.get(h, ())]
         space, place = frozenset(alive), f"the preference from {current!r}"
         ranks, *others = (
-            dict(zip(names, _exact_ranks([self.sigma(h, g, space) for g in names], names, place).tolist(), strict=True))
+            dict(
+                zip(
+                    names,
+                    _exact_ranks([self.sigma(h, g, space) for g in paced(names)], names, place).tolist(),
+                    strict=True,
+                )
+            )
             for h in (current, *cls.twins.get(current, ()))
         )
         for twin in names[len(alive) :]:
@@ -162,13 +169,13 @@ def _written(table: HypothesisClass, preference: Preference) -> Learner:
 
 
 def _from_function(cls: HypothesisClass, sigma: Callable[..., Any]) -> Learner:
-    """A function of `(current, candidate)`, of these and the version space, or of `current` alone for a whole row."""
+    """By its required arguments: `(current)` for a whole row, `(current, candidate)`, or with the version space."""
+    if _takes(sigma, 1) and not _takes(sigma, 0):
+        return Local(sigma)
     if _takes(sigma, 2):
         return Local(partial(_row_of, cls, sigma))
     if _takes(sigma, 3):
         return SeesVersionSpace(sigma)
-    if _takes(sigma, 1):
-        return Local(sigma)
     raise InputError("a preference takes (current, candidate), (current, candidate, version_space) or (current)")
 
 
@@ -183,7 +190,7 @@ def _takes(function: Callable[..., Any], arguments: int) -> bool:
 
 
 def _row_of(cls: HypothesisClass, sigma: Callable[[Any, Any], Any], current: Name) -> list[Any]:
-    return [sigma(current, candidate) for candidate in cls.names]
+    return [sigma(current, candidate) for candidate in paced(cls.names)]
 
 
 def _from_matrix(cls: HypothesisClass, matrix: Sequence[Sequence[Any]]) -> Local:

@@ -136,3 +136,20 @@ def test_a_game_that_only_an_adaptive_teacher_can_finish_has_no_gap():
 def test_a_preference_follows_its_names_to_another_class(preference):
     instance = ot.Instance({"t": "00", "a": "10", "b": "01"}, preference, start="a", target="t")
     assert ot.adaptive_policy(instance.replace(cls={"a": "10", "b": "01", "t": "00"})).value == 1
+
+
+def test_a_default_parameter_is_not_the_candidate():
+    cube, sigma = [format(i, "03b") for i in range(8)], 1 - np.eye(8, dtype=int)[[7] * 8]
+    assert ot.adaptive_policy(cube, 0, start=7, preference=lambda h, scale=1: scale * sigma[h]).value == 3
+
+
+def test_a_slow_preference_is_read_only_until_the_limit():
+    size, calls = 200, []
+
+    def sigma(current, candidate):
+        calls.append(sum(range(40_000)))
+        return current != candidate
+
+    rows = [format(i, "012b") for i in range(size)]
+    result = ot.adaptive_policy(rows, 0, start=size - 1, preference=sigma, time_limit=0)
+    assert result.status == "bounded" and len(calls) < size * 100

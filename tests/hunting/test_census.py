@@ -61,5 +61,5 @@ def test_the_complements_are_the_large_classes():
 
 def test_the_census_is_the_same_when_parents_are_not_kept(monkeypatch):
     kept = ot.hunt("hypotheses < 0", 6, max_hypotheses=7).census
-    monkeypatch.setattr("optteach.hunting.hunt.ENOUGH_PARENTS", 10)
+    monkeypatch.setattr("optteach.hunting.walks.ENOUGH_PARENTS", 10)
     assert ot.hunt("hypotheses < 0", 6, max_hypotheses=7).census == kept

@@ -79,6 +79,7 @@ def open_state(g: Graph, s: int) -> bool:
         if not fresh:
             return False
         alike = fresh if g.states[fresh].memory == FORGETS else s
+    # Every state of a hypothesis that forgets takes the actions of the one with nothing shown.
     if g.states[alike].start == TIP and not _open_single(g, alike):
         return False
     state.start, state.stop = g.states[alike].start, g.states[alike].stop

@@ -6,7 +6,9 @@ Another says that `S` is *good* for `h`: the teacher wins from every favourite t
 have become good, and records `k` as their *level*.
 
 The 512 sets that differ only in the first nine examples are a *block*, and are handled as one mask. A block passes its
-gains only to itself and to earlier ones, so a sweep in order reads nothing that it has written.
+gains only to itself and to earlier ones, so a sweep in order reads nothing that it has written. With fewer
+than nine examples, the spare bits stand for examples that remove nothing; a set that lacks them gains from one only
+what it would gain from a repeat.
 """
 
 import math
@@ -158,7 +160,7 @@ def _find_good(b: Board, level: int, block: int, h: int) -> int:
         for p in range(PLANES):
             if level >> p & 1:
                 put(b.levels, p * len(b.good) + place, get(b.levels, p * len(b.good) + place) | gained)
-        last_shown = removers or block
+        last_shown = removers or block  # an example that removes `h` must have come last; otherwise any may have
         while last_shown:
             earlier = block ^ (last_shown & -last_shown)
             last_shown &= last_shown - 1
