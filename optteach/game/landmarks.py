@@ -32,8 +32,8 @@ class Landmark(NamedTuple):
     refuge: tuple[Name, ...]
 
 
-def landmarks(search: Search, starts: Sequence[Name]) -> list[Landmark]:
-    """Landmarks of single examples, and then ones that the best hitting set so far misses."""
+def landmarks(search: Search, starts: Sequence[Name], several: bool = True) -> list[Landmark]:
+    """Landmarks of single examples, and then, if asked, of `several` that the best hitting set so far misses."""
     finder, found = _Finder(search), []
     game, forced = search.game, 0
     for start in starts:
@@ -41,7 +41,7 @@ def landmarks(search: Search, starts: Sequence[Name]) -> list[Landmark]:
             if landmark := finder.landmark(start, 1 << x):
                 found.append(landmark)
                 forced |= 1 << x
-    patience = finder.visits + PATIENCE
+    patience = finder.visits + PATIENCE * several
     for start in starts:
         while finder.visits < patience:
             if (chosen := hitting_set(search, found).columns) is None:  # an empty landmark: no teacher can finish

@@ -28,8 +28,8 @@ from optteach.model.teachers import Prepared, Teacher
 if TYPE_CHECKING:
     from optteach.game.horizon import Horizon
 
-LANDMARKS_FROM = 16
-"""The effort after which landmarks are sought."""
+LANDMARKS_AT = (4, 32)
+"""The efforts at which landmarks are sought: of single examples, and of several."""
 
 
 def nonadaptive_sequence(
@@ -147,7 +147,6 @@ class SequenceBracket(Bracket):
         self.sequence: Sequence[int] = ()
         if self.starts and search.game.allowed == search.game.everything:
             self.sequence, self.upper = range(search.examples), search.examples
-        self._seeks_landmarks = search.game.learner.stable
 
     def ask(self, rounds: int, slices: float) -> Answer | None:
         return self.search.non_adaptive(self.starts, 0, rounds, slices)
@@ -163,13 +162,13 @@ class SequenceBracket(Bracket):
 
     def take_shortcuts(self, slices: float) -> None:
         """Also bound the cost by a set that meets all landmarks, and by showing that set and then what is missing."""
-        if self._seeks_landmarks and slices >= LANDMARKS_FROM:
-            self._seeks_landmarks = False
-            best = hitting_set(self.search, landmarks(self.search, self.starts))
+        if self.search.game.learner.stable and slices in LANDMARKS_AT:
+            several = slices == LANDMARKS_AT[-1]
+            best = hitting_set(self.search, landmarks(self.search, self.starts, several))
             self.prove(NEVER if best.lower is None else int(best.lower))
-            if not self.closed:
+            if not self.closed and (several or best.lower == self.lower):
                 replay = self.replay(best.columns or ())
-                self.offer(replay.show(replay.widest()))
+                self.offer(replay.show(replay.widest() if several else ()))
         if not self.closed:
             super().take_shortcuts(slices)
 
