@@ -74,6 +74,7 @@ def _warm_up() -> None:
     for spec in ("two-rec:4", "two-rec:16x9"):
         ot.adaptive_policy(ot.load(spec), objective="expected")
     ot.adaptive_policy(kinds.powerset(12))
+    ot.gap(ot.load("random:5x132"), preference="hamming")
 
 
 def _against_the_table(games: dict[str, ot.Instance]) -> Iterator[str]:

@@ -17,6 +17,26 @@ from optteach.jit import always_compile
 
 AREAS = ("cover", "game", "startup", "panels", "workbench", "theorems", "certificates", "kit", "poster", "study")
 PAGE = ROOT / "docs" / "performance.md"
+EXCERPTS = {
+    "Class | Density": slice(0, None, 2),
+    "Class | td": slice(0, None, 2),
+    "Table | Distinct rows ×": slice(0, None, 2),
+    "Table | Distinct rows | td": slice(0, None, 2),
+    "File | Rows × columns | Result": slice(1, None, 3),
+    "Problem | Rows × columns": slice(1, None, 2),
+    "Game | Size": slice(0, None, 2),
+    "Table | Hypotheses | Widest": slice(0, None, 2),
+    "Command | Time | Peak": slice(3, None, 2),
+    "File | Rows × columns | Time": slice(0, None, 3),
+    "Table | Rows × examples": slice(1, None, 2),
+    "Class | Distinct rows ×": slice(0, None, 3),
+    "Class | rtd": slice(1, None, 3),
+    "Condition | Examples | Answer | Classes": slice(0, None, 2),
+    "Problem | Value": slice(0, None, 3),
+    "Teacher | Grid | Pairs | Values": slice(0, None, 2),
+    "Teacher | Grid | Pairs | Always": slice(2, None, 3),
+}
+"""The rows that the page keeps of each long table, by the table's first headings."""
 
 
 @click.command()
@@ -40,8 +60,17 @@ def main(areas: tuple[str, ...], data: Path | None, quick: bool, write: bool) ->
             lines.append(line)
         print()
         if write:
-            _replace(area, "\n".join(lines))
+            _replace(area, _excerpted("\n".join(lines)))
             _replace("machine", _machine())
+
+
+def _excerpted(text: str) -> str:
+    def kept(table: re.Match[str]) -> str:
+        headings, rule, *rows = table[0].splitlines(keepends=True)
+        part = next((part for first, part in EXCERPTS.items() if headings.startswith(f"| {first}")), slice(None))
+        return "".join([headings, rule, *rows[part]])
+
+    return re.sub(r"(^\|.*\n)+", kept, text + "\n", flags=re.MULTILINE)
 
 
 def _replace(section: str, text: str) -> None:

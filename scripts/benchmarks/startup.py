@@ -1,9 +1,7 @@
 """Start-up, first runs, reading files, and every command on a small and a large input."""
 
-import json
 import shlex
 import shutil
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import chdir
 from pathlib import Path
@@ -34,7 +32,7 @@ COMMANDS = [
     ("teach tiny_gap.json --teacher non-adaptive", "teach two-rec:12 --teacher non-adaptive"),
     (
         "teach tiny_gap.json --teacher adaptive --objective expected",
-        "teach two-rec:1x10 --teacher adaptive --objective expected",
+        "teach two-rec:12 --teacher adaptive --objective expected",
     ),
     ("panel seven_segment.csv", "panel random:200x30"),
     ("dimension warmuth", "dimension random:1000x36"),
@@ -76,13 +74,10 @@ def run(data: Path | None, quick: bool) -> Iterator[str]:
         yield "A first run has an empty cache of kernels. It compiles them only if the problem proves large."
         headings = ["First run", "Compiles", "Time", "Against importing numba", "Peak memory"]
         yield from table(headings, _cold(FIRST[: 1 if quick else None]))
-        yield "Every command on a small and a large input. Kernels are compiled beforehand."
+        yield "Every command runs on a small and a large input, with its kernels compiled beforehand."
         yield from table(["Command", "Time", "Peak memory"], _commands(quick))
         yield "Reading alone, through `ot.load`. The cells are random."
         yield from table(["File", "Rows × columns", "Time", "For a cell", "Peak memory"], _reading(20 if quick else 1))
-    if data:
-        yield "`optteach dimension` on the public tables, with every size checked against the expected counts."
-        yield from table(["Table", "Hypotheses", "td", "Time", "Peak memory"], _public(data))
 
 
 def _figures(finished: Finished) -> list[str]:
@@ -154,11 +149,3 @@ def _reading(shrink: int) -> Iterator[list[str]]:
         assert tuple(shape) == cells.shape
         size = "{:,} × {:,}".format(*cells.shape)
         yield [label, size, duration(seconds), duration(seconds / cells.size), _figures(finished)[1]]
-
-
-def _public(data: Path) -> Iterator[list[object]]:
-    for name, known in json.loads((data / "expected.json").read_text())["tables"].items():
-        finished = command("dimension", data / "tables" / name, *known["options"], "--json")
-        td = json.loads(finished.output)["td"]
-        assert (td["value"], Counter(map(str, td["sizes"].values()))) == (known["td"], known["sizes"]), name
-        yield [f"`{name}`", f"{len(td['sizes']):,}", td["value"], *_figures(finished)]

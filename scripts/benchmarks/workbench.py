@@ -116,7 +116,7 @@ def _tables(data: Path) -> Iterator[tuple[str, ot.HypothesisClass]]:
 def _measured(cls: ot.HypothesisClass, measure: str):
     """A result and its median time. Each run gets a new class, so that none inherits a packed table."""
     times: list[float] = []
-    while sum(times) < 0.1:
+    while sum(times) < (0.1 if len(times) > 2 else LIMIT):  # one run may meet a collection of garbage
         result, seconds = timed(ot.dimension, ot.HypothesisClass(cls.codes), measure, time_limit=LIMIT)
         times.append(seconds)
     return result, median(times)
