@@ -63,7 +63,7 @@ def _described(value: Any, attributes: tuple[str, ...]) -> Any:
     value = getattr(value, "function", value)
     if callable(value):
         return (
-            value.__module__,
+            getattr(value, "__module__", None),  # a ufunc has none before numpy 2.2
             value.__name__,
             getattr(value, "_fields", None),
             getattr(value, "_field_defaults", None),
