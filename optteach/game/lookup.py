@@ -25,9 +25,25 @@ def _slot(t: Tables, key: int) -> int:
 
 
 @inner
+def _block_slot(t: Tables, h: int, base: Mask, wanted: Mask) -> int:
+    last = len(t.block_slots) - 1
+    slot = digest(wanted, digest(base, h)) & last
+    while t.block_slots[slot]:
+        known = t.blocks[t.block_slots[slot]]
+        if known.hypothesis == h and read(known.base) == base and read(known.wanted) == wanted:
+            break
+        slot = (slot + 1) & last
+    return slot
+
+
+@inner
 def reindex(t: Tables) -> None:
-    """Give every hypothesis its slot again, after the table has grown."""
+    """Give every hypothesis and block its slot again, after a table has grown."""
     control = t.control[0]
+    for i in range(control.indexed_blocks, control.used[BLOCKS]):
+        known = t.blocks[i]
+        t.block_slots[_block_slot(t, known.hypothesis, read(known.base), read(known.wanted))] = i
+    control.indexed_blocks = control.used[BLOCKS]
     for h in range(control.indexed, control.used[HYPOTHESES]):
         t.hypothesis_slots[_slot(t, t.hypotheses[h].key)] = h
     control.indexed = control.used[HYPOTHESES]
@@ -53,13 +69,9 @@ def number(t: Tables, key: int, errors: Mask) -> int:
 @inner
 def block(t: Tables, h: int, base: Mask, wanted: Mask) -> tuple[int, int]:
     """The run of replies from `h` when `base` and then a wanted example are shown; `ABSENT` to suspend."""
-    control, last = t.control[0], len(t.block_slots) - 1
-    slot = digest(wanted, digest(base, h)) & last
-    while t.block_slots[slot]:
-        known = t.blocks[t.block_slots[slot]]
-        if known.hypothesis == h and read(known.base) == base and read(known.wanted) == wanted:
-            return known.start, known.stop
-        slot = (slot + 1) & last
+    control, slot = t.control[0], _block_slot(t, h, base, wanted)
+    if t.block_slots[slot]:
+        return t.blocks[t.block_slots[slot]].start, t.blocks[t.block_slots[slot]].stop
     found, start = ask(t, t.hypotheses[h].key, base, wanted), control.used[REPLIES]
     if found < 0:
         return ABSENT, ABSENT
@@ -83,7 +95,7 @@ def block(t: Tables, h: int, base: Mask, wanted: Mask) -> tuple[int, int]:
     write(new.base, base)
     write(new.wanted, wanted)
     t.block_slots[slot] = control.used[BLOCKS]
-    control.used[BLOCKS] += 1
+    control.used[BLOCKS] = control.indexed_blocks = control.used[BLOCKS] + 1
     control.used[REPLIES] += found
     spend(control, 100 + 10 * found)
     return start, start + found

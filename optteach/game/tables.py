@@ -25,7 +25,10 @@ STUCK = cast(int, np.int64(2))
 HYPOTHESES, BLOCKS, REPLIES, FACTS, MEMBERS, HELD = range(6)
 _TABLES = ("hypotheses", "blocks", "replies", "facts", "members", "held")
 _SHARES = (0.1, 0.15, 0.35, 0.25, 0.1, 0.05)
-_COUNTERS = (("used", np.int64, (len(_TABLES),)), *((name, np.int64) for name in ("indexed", "accepted", "sticky")))
+_COUNTERS = (
+    ("used", np.int64, (len(_TABLES),)),
+    *((name, np.int64) for name in ("indexed", "indexed_blocks", "accepted", "sticky")),
+)
 
 
 class Tables(NamedTuple):
@@ -80,7 +83,7 @@ def new_tables(game: Game, moves: Moves, sticky: bool, memory: int) -> Tables:
     control = new_control(game, moves, *_COUNTERS)
     own = control[0]
     own["used"][HYPOTHESES] = own["accepted"] = len(accepted)
-    own["used"][BLOCKS] = own["indexed"] = 1
+    own["used"][BLOCKS] = own["indexed"] = own["indexed_blocks"] = 1
     own["sticky"] = sticky
     size = max(64 if memory < 1 << 20 else 1024, 2 << len(accepted).bit_length())
     hypotheses, blocks, replies, facts, members, held = (np.zeros(size, records[name]) for name in _TABLES)
@@ -124,7 +127,7 @@ def make_room(t: Tables, full: int, memory: int) -> tuple[Tables, bool]:
         t.control["indexed"] = 1
     elif full == BLOCKS:
         t = t._replace(block_slots=np.zeros(2 * len(larger), np.int32))
-        used[BLOCKS], used[REPLIES] = 1, 0
+        t.control["indexed_blocks"] = 1
     return t, False
 
 
