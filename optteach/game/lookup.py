@@ -144,14 +144,14 @@ def favourites(t: Tables, h: int, shown: Mask, x: Mask, start: int, stop: int) -
 
 
 @inner
-def recall(t: Tables, h: int, kind: int, shown: Mask, rounds: int) -> int:
-    """The newest fact of a kind that settles this many rounds from here, or `ABSENT`."""
+def recall(t: Tables, h: int, kind: int, shown: Mask, rounds: int, endings: Mask) -> int:
+    """The newest fact of a kind that settles this many rounds from here for these endings, or `ABSENT`."""
     own = t.hypotheses[h]
     if kind == SURVIVES and own.survives < rounds:
         return ABSENT
     for i in range(own.start[kind] + own.size[kind] - 1, own.start[kind] - 1, -1):
         fact = t.facts[i]
-        holds = not (read(fact.needs) & ~shown | read(fact.avoids) & shown)
+        holds = not (read(fact.needs) & ~shown | read(fact.avoids) & (shown | endings))
         if holds and (fact.rounds <= rounds if kind == WINS else fact.rounds >= rounds):
             t.control[0].owed += (own.start[kind] + own.size[kind] - i) // 4
             return i

@@ -15,7 +15,9 @@ holds whichever of the other examples have been shown.
 **Postponement.** A sticky learner stays at `h` until an example `x` contradicts `h`. The examples `Y` before that can
 come in any order. Let `g` be the adversary's reply to `x` alone. If `Y` spares `g`, the adversary can still choose it,
 and the teacher has gained nothing: it could have shown `Y` after `x`, while the learner stays at `g`. So some example
-of `Y` must contradict `g`, and may as well come first. Only the errors of `h` and of such replies are therefore tried.
+of `Y`, a *blocker*, must contradict `g`, and may as well come first. So the search tries each such `x`, an *ending* of
+the stay at `h`, and then each blocker of their replies. After a blocker it tries only the endings whose replies that
+rules out. The fact that it then proves *avoids* the other errors of `h`: it denies only wins by the endings tried.
 """
 
 import math
@@ -37,17 +39,18 @@ def adaptive(t: Tables, keys: NDArray[np.int64], masks: Masks, rounds: int) -> t
     h, shown = number(t, keys[0], get(masks, 1)), get(masks, 0)
     if h == ABSENT:
         return SUSPENDED, 0
-    outcome, bound, _, _ = play(t, h, shown, rounds)
+    outcome, bound, _, _ = play(t, h, shown, rounds, get(masks, 1))
     if outcome == WINS and bound:
-        t.path[rounds] = t.facts[recall(t, h, WINS, shown, bound)].example
+        t.path[rounds] = t.facts[recall(t, h, WINS, shown, bound, empty(shown))].example
     return outcome, bound
 
 
 @inner
-def play(t: Tables, h: int, shown: Mask, rounds: int) -> tuple[int, int, Mask, Mask]:
+def play(t: Tables, h: int, shown: Mask, rounds: int, endings: Mask) -> tuple[int, int, Mask, Mask]:
     """Who wins, in how many rounds (at most those given, or at least), and what that needs and avoids.
 
-    Unless the learner is sticky, every allowed example is tried, also those that `h` agrees with or that were shown.
+    `endings` are all the errors of `h`, except after a blocker. Unless the learner is sticky, every allowed example is
+    tried, also those that `h` agrees with or that were shown.
     """
     control, nothing = t.control[0], empty(shown)
     if is_accepted(t, h):
@@ -55,7 +58,7 @@ def play(t: Tables, h: int, shown: Mask, rounds: int) -> tuple[int, int, Mask, M
     if rounds == 0:
         return SURVIVES, ZERO, nothing, nothing
     for kind in (SURVIVES, WINS):
-        i = recall(t, h, kind, shown, rounds)
+        i = recall(t, h, kind, shown, rounds, endings)
         if i != ABSENT:
             return kind, integer(t.facts[i].rounds), read(t.facts[i].needs), read(t.facts[i].avoids)
     suspended = SUSPENDED, ZERO, nothing, nothing
@@ -66,17 +69,10 @@ def play(t: Tables, h: int, shown: Mask, rounds: int) -> tuple[int, int, Mask, M
     root, end = block(t, h, nothing, allowed)
     if root == ABSENT:
         return suspended
-    survives, needs, avoids = integer(NEVER), nothing, nothing
-    relevant, taken_up, unanswered = own if control.sticky else allowed, nothing, nothing
-    while unanswered or relevant & allowed & ~taken_up:
-        if not unanswered:
-            fresh = relevant & allowed & ~taken_up
-            taken_up |= fresh
-            unanswered, bound, its_needs, its_avoids, errors = _known_answers(t, root, end, shown, fresh, rounds)
-            survives, needs, avoids = min(survives, bound), needs | its_needs, avoids | its_avoids | errors
-            relevant |= errors
-            _score(t, root, end, shown, unanswered, rounds)
-            continue
+    tried = allowed & endings if control.sticky else allowed
+    unanswered, survives, needs, avoids = _known_answers(t, root, end, shown, tried, rounds)
+    _score(t, root, end, shown, unanswered, rounds)
+    while unanswered:
         example = most_promising(t, unanswered & own if unanswered & own else unanswered, rounds)
         x = only(shown, example)
         start, stop, base, win_needs = favourites(t, h, shown, x, root, end)
@@ -89,18 +85,18 @@ def play(t: Tables, h: int, shown: Mask, rounds: int) -> tuple[int, int, Mask, M
             errors = read(t.hypotheses[g].errors)
             if not favourite_after & x or errors & shown:
                 continue
-            outcome, bound, its_needs, its_avoids = play(t, g, shown | x, rounds - 1)
+            outcome, bound, its_needs, its_avoids = play(t, g, shown | x, rounds - 1, errors)
             if outcome == SUSPENDED:
                 return suspended
             if outcome == SURVIVES:
                 # If the fact of `g` needs `x`, it answers only `x`. Otherwise it holds after any example that it does
                 # not avoid, and so answers each of those after which `g` is a favourite.
                 needs_x = bool(its_needs & ~shown)
-                answered = x if needs_x else favourite_after & ~its_avoids
+                answered = x if needs_x else unanswered & favourite_after & ~its_avoids
+                _note_reply(t, g, answered, rounds)
                 unanswered &= ~answered
                 needs |= (its_needs | base) & shown  # `base` is what makes `g` a favourite
                 avoids |= its_avoids | errors  # and it must still fit
-                relevant |= errors
                 survives = min(survives, bound)
                 break
             slowest = max(slowest, bound)
@@ -111,25 +107,75 @@ def play(t: Tables, h: int, shown: Mask, rounds: int) -> tuple[int, int, Mask, M
                 anchor, anchored = errors, True
         else:
             # `x` is shown here, and no history in which the learner holds `h` has any of its errors.
-            win_needs, win_avoids = win_needs & ~x, (win_avoids | anchor) & ~own
-            i = learn(t, h, WINS, slowest + 1, win_needs, win_avoids)
-            if i == ABSENT:
-                return suspended
-            t.facts[i].example = example
-            t.successes[example] += rounds * rounds
-            return WINS, slowest + 1, win_needs, win_avoids
-    if learn(t, h, SURVIVES, survives + 1, needs, avoids & ~own) == ABSENT:
+            return _win(t, h, example, rounds, slowest + 1, win_needs & ~x, (win_avoids | anchor) & ~own)
+    blockers = _reply_errors(t, tried, rounds) & allowed & ~own if control.sticky else nothing
+    while blockers:
+        example = most_promising(t, blockers, rounds)
+        y = only(shown, example)
+        outcome, bound, its_needs, its_avoids = play(t, h, shown | y, rounds - 1, _blocked(t, tried, y, rounds))
+        if outcome == SUSPENDED:
+            return suspended
+        if outcome == WINS:
+            return _win(t, h, example, rounds, bound + 1, its_needs & ~y, its_avoids)
+        # Unless the fact needs `y`, it answers each blocker that it does not avoid, and whose endings it covers.
+        needs_y, uncovered = bool(its_needs & ~shown), tried & its_avoids
+        blockers &= ~y if needs_y else ~y & (its_avoids | _reply_errors(t, uncovered, rounds))
+        needs |= its_needs & shown
+        avoids |= its_avoids
+        survives = min(survives, bound)
+    untried = own & ~endings
+    if learn(t, h, SURVIVES, survives + 1, needs, avoids & ~own | untried) == ABSENT:
         return suspended
-    return SURVIVES, survives + 1, needs, avoids & ~own
+    return SURVIVES, survives + 1, needs, avoids & ~own | untried
+
+
+@inner
+def _win(
+    t: Tables, h: int, example: int, given: int, rounds: int, needs: Mask, avoids: Mask
+) -> tuple[int, int, Mask, Mask]:
+    """Store a win, and return it as `play` does."""
+    i = learn(t, h, WINS, rounds, needs, avoids)
+    if i == ABSENT:
+        return SUSPENDED, ZERO, needs, avoids
+    t.facts[i].example = example
+    t.successes[example] += given * given
+    return WINS, rounds, needs, avoids
+
+
+@inner
+def _note_reply(t: Tables, g: int, examples: Mask, rounds: int) -> None:
+    while examples and t.control[0].sticky:
+        t.answers[rounds, first(examples)] = g
+        examples &= ~only(examples, first(examples))
+
+
+@inner
+def _reply_errors(t: Tables, endings: Mask, rounds: int) -> Mask:
+    """The errors of the replies that were noted for some endings."""
+    errors = empty(endings)
+    while endings:
+        errors |= read(t.hypotheses[t.answers[rounds, first(endings)]].errors)
+        endings &= ~only(endings, first(endings))
+    return errors
+
+
+@inner
+def _blocked(t: Tables, endings: Mask, blocker: Mask, rounds: int) -> Mask:
+    """Those endings whose noted reply a blocker rules out."""
+    blocked = empty(endings)
+    while endings:
+        x = only(endings, first(endings))
+        blocked |= x if _reply_errors(t, x, rounds) & blocker else empty(x)
+        endings &= ~x
+    return blocked
 
 
 @inner
 def _known_answers(
     t: Tables, start: int, stop: int, shown: Mask, unanswered: Mask, rounds: int
-) -> tuple[Mask, int, Mask, Mask, Mask]:
-    """Which of some examples no stored fact answers. For the others: how long the learner survives after them, what
-    those facts need and avoid, and the errors of the replies."""
-    survives, needs, avoids, reply_errors = integer(NEVER), empty(shown), empty(shown), empty(shown)
+) -> tuple[Mask, int, Mask, Mask]:
+    """The examples that no stored fact answers; and how long the rest are survived, and what that needs and avoids."""
+    survives, needs, avoids = integer(NEVER), empty(shown), empty(shown)
     scanned = stop - start
     for i in range(start, stop):
         g, examples = integer(t.replies[i].hypothesis), read(t.replies[i].after) & unanswered
@@ -140,26 +186,28 @@ def _known_answers(
         if errors & shown or reply.survives < rounds - 1:
             continue
         if rounds == 1:
-            unanswered, survives, reply_errors = unanswered & ~examples, ZERO, reply_errors | errors
+            _note_reply(t, g, examples, rounds)
+            unanswered, survives, avoids = unanswered & ~examples, ZERO, avoids | errors
             continue
         for j in range(reply.start[SURVIVES], reply.start[SURVIVES] + reply.size[SURVIVES]):
             fact, scanned = t.facts[j], scanned + 1
             answered, lacking = examples & ~read(fact.avoids), read(fact.needs) & ~shown
             # One test that nearly every fact fails, which keeps the scan quick. The next example can meet one need.
-            if count(lacking) + 2 * count(read(fact.avoids) & shown | lacking & ~answered) > 1:
+            clashes = read(fact.avoids) & (shown | errors) | lacking & ~answered
+            if count(lacking) + 2 * count(clashes) > 1:
                 continue
             answered = lacking if lacking else answered
             if answered and fact.rounds >= rounds - 1:
+                _note_reply(t, g, answered, rounds)
                 examples &= ~answered
                 unanswered &= ~answered
                 needs |= read(fact.needs) & shown
-                avoids |= read(fact.avoids)
-                reply_errors |= errors
+                avoids |= read(fact.avoids) | errors
                 survives = min(survives, integer(fact.rounds))
                 if not examples:
                     break
     t.control[0].owed += scanned // 4
-    return unanswered, survives, needs, avoids, reply_errors
+    return unanswered, survives, needs, avoids
 
 
 @inner

@@ -53,7 +53,7 @@ def clear_starts(
             outcome = follow(t, ZERO, integer(1), shown, least + lead)[0]
             cleared[i] = outcome == WINS
             if outcome == SURVIVES:
-                outcome = play(t, h, shown, least)[0] if relative else WINS
+                outcome = play(t, h, shown, least, get(masks, i + 1))[0] if relative else WINS
             if outcome == SUSPENDED:
                 return SUSPENDED, 0
             if outcome == WINS:
@@ -137,7 +137,8 @@ def _known_failure(t: Tables, start: int, stop: int, shown: Mask, rounds: int) -
                     t.held[t.hypotheses[t.members[k]].place].needed = True
                 return SURVIVES, read(fact.needs), read(fact.avoids)
     for i in range(start, stop):
-        outcome, _, needs, avoids = play(t, integer(t.held[i].hypothesis), shown, rounds)
+        h = integer(t.held[i].hypothesis)
+        outcome, _, needs, avoids = play(t, h, shown, rounds, read(t.hypotheses[h].errors))
         if outcome != WINS:
             t.held[i].needed = True
             return outcome, needs, avoids

@@ -46,6 +46,8 @@ class Tables(NamedTuple):
     block_slots: NDArray[np.int32]
     scores: NDArray[np.int32]
     """How bad each example looks, for each number of rounds left."""
+    answers: NDArray[np.int32]
+    """The reply that answers each ending, for each number of rounds left."""
     successes: NDArray[np.int64]
     """How often, and how far from the end, each example has won."""
     path: NDArray[np.int64]
@@ -91,7 +93,7 @@ def new_tables(game: Game, moves: Moves, sticky: bool, memory: int) -> Tables:
         hypotheses["key"][1 : len(accepted)] = list(map(moves.key, others))
         hypotheses["errors"][1 : len(accepted)] = to_array(list(map(game.errors, others)), moves.words)
     slots = np.zeros((2, 2 * size), np.int32)
-    scores = np.zeros((examples + 2, examples), np.int32)
+    scores, answers = np.zeros((2, examples + 2, examples), np.int32)
     successes, path = np.zeros((2, examples + 2), np.int64)
     return Tables(
         control,
@@ -104,6 +106,7 @@ def new_tables(game: Game, moves: Moves, sticky: bool, memory: int) -> Tables:
         slots[0],
         slots[1],
         scores,
+        answers,
         successes,
         path,
         moves.masks,

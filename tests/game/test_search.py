@@ -2,6 +2,8 @@
 
 import subprocess
 import sys
+from functools import cache, reduce
+from itertools import combinations, product
 from math import inf
 from random import Random
 
@@ -17,6 +19,8 @@ from optteach.game.landmarks import hitting_set, landmarks
 from optteach.game.search import Search
 from optteach.jit.masks import from_array
 from optteach.model.bits import mask_of, members
+
+adaptive = cache(brute.adaptive)
 
 
 def searches(seed, count, solver=FactSearch):
@@ -41,9 +45,19 @@ def ask_at_random(rng, game, solver):
                     assert ask(asked, mask_of(shown), rounds).wins == (cost <= rounds)
 
 
+def quickest_by(game, h, space, endings):
+    """The fewest rounds if the first example that contradicts `h` must be one of the endings."""
+    agreeing, costs = [x for x in game.examples if not game.rows[h][x]], [inf]
+    for size in range(len(agreeing) + 1):
+        for before, x in product(combinations(agreeing, size), set(endings) & set(game.examples)):
+            left = reduce(game.keep, (*before, x), space)
+            costs.append(size + 1 + max(adaptive(game, g, left) for g in game.favourites(h, left)))
+    return min(costs)
+
+
 def test_every_stored_fact_holds_in_every_history_that_it_claims():
-    checked = [0, 0, 0]
-    for rng, game, solver in searches(0, 60):
+    checked = [0, 0, 0, 0]
+    for rng, game, solver in searches(0, 150):
         ask_at_random(rng, game, solver)
         t = solver.tables
         for own in t.hypotheses[1 : t.control["used"][0][tables.HYPOTHESES]]:
@@ -62,14 +76,17 @@ def test_every_stored_fact_holds_in_every_history_that_it_claims():
                             or not space.issuperset(held)
                         ):
                             continue
-                        cost = (
-                            brute.non_adaptive(game, held, space)
-                            if kind == tables.STUCK
-                            else brute.adaptive(game, held[0], space)
-                        )
+                        errors = solver.game.errors(held[0])
+                        if kind == tables.STUCK:
+                            cost = brute.non_adaptive(game, held, space)
+                        elif avoids & errors:
+                            cost = quickest_by(game, held[0], space, list(members(errors & ~avoids)))
+                            checked[3] += 1
+                        else:
+                            cost = adaptive(game, held[0], space)
                         assert (cost <= fact["rounds"]) == (kind == kernels.WINS)
                         checked[kind] += 1
-    assert min(checked) > 100
+    assert min(checked) > 30
 
 
 def test_pauses_and_forgotten_orders_change_no_answer(monkeypatch):
