@@ -109,6 +109,7 @@ def play(t: Tables, h: int, shown: Mask, rounds: int, endings: Mask) -> tuple[in
             # `x` is shown here, and no history in which the learner holds `h` has any of its errors.
             return _win(t, h, example, rounds, slowest + 1, win_needs & ~x, (win_avoids | anchor) & ~own)
     blockers = _reply_errors(t, tried, rounds) & allowed & ~own if control.sticky else nothing
+    _score_blockers(t, tried, blockers, rounds)
     while blockers:
         example = most_promising(t, blockers, rounds)
         y = only(shown, example)
@@ -224,6 +225,15 @@ def _score(t: Tables, start: int, stop: int, shown: Mask, examples: Mask, rounds
             x = first(rest)
             t.scores[rounds, x] = max(t.scores[rounds, x], size)
             rest &= ~only(rest, x)
+
+
+@inner
+def _score_blockers(t: Tables, endings: Mask, blockers: Mask, rounds: int) -> None:
+    """The more replies a blocker rules out, the lower its score."""
+    while blockers:
+        y = only(blockers, first(blockers))
+        t.scores[rounds, first(blockers)] = -count(_blocked(t, endings, y, rounds))
+        blockers &= ~y
 
 
 @inner
