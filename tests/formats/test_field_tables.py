@@ -3,15 +3,13 @@
 import json
 import re
 import shlex
-import zipfile
 from itertools import combinations
 from pathlib import Path
 from random import Random
 
-import openpyxl
 import pytest
-import xlsxwriter
 from click.testing import CliRunner
+from tables import apart, words
 
 import optteach as ot
 from optteach.cli import main
@@ -20,26 +18,8 @@ from optteach.formats.table import RULES
 CASES = Path(__file__).parent / "cases"
 
 
-@pytest.fixture
-def read(tmp_path):
-    def load(content, suffix=".csv", **options):
-        (tmp_path / f"table{suffix}").write_text(content, "utf-8", newline="")
-        return ot.load(tmp_path / f"table{suffix}", **options).cls
-
-    return load
-
-
 def column(*cells):
     return "name,k\n" + "".join(f'r{i},"{cell}"\n' for i, cell in enumerate(cells))
-
-
-def apart(cls):
-    """The pairs of rows that something separates."""
-    return {(i, j) for (i, a), (j, b) in combinations(enumerate(cls.names), 2) if cls.disagreement(a, b)}
-
-
-def words(cls):
-    return {name: [cls.word(name, example) for example in cls.examples] for name in cls.names}
 
 
 @pytest.mark.parametrize(
@@ -286,191 +266,6 @@ def test_positive_examples_need_a_binary_class(read):
             read(column(*cells), **options).labelled("r0", True)
 
 
-SHEET = [["name", "a", "b"], ["p", "red", 1], ["q", "red", 0], ["r", "blue", 0]]
-
-
-def workbook(path, change, rows=SHEET):
-    with xlsxwriter.Workbook(path) as book:
-        sheet = book.add_worksheet()
-        for i, row in enumerate(rows):
-            sheet.write_row(i, 0, row)
-        change(sheet)
-    return path
-
-
-def test_merged_cells_hold_their_text(tmp_path):
-    def merge(sheet):
-        sheet.merge_range("A1:C1", "Specimens")
-        sheet.merge_range("B3:B4", "red")
-
-    cls = ot.load(workbook(tmp_path / "t.xlsx", merge, [[], *SHEET])).cls
-    assert words(cls) == {"p": ["red", "yes"], "q": ["red", "no"], "r": ["blue", "no"]}
-    with pytest.raises(ot.InputError, match="line 3 has 'Birds' merged across"):
-        ot.load(workbook(tmp_path / "t.xlsx", lambda sheet: sheet.merge_range("A3:C3", "Birds")))
-
-
-@pytest.mark.parametrize("area", ["A1:A2", "B1:C1"])
-def test_a_header_of_two_lines_makes_no_hypothesis(tmp_path, area):
-    rows = [["name", "cap", "stem"], ["kind", "colour", "ring"], ["p", "red", "thin"], ["q", "red", "fat"]]
-    path = workbook(tmp_path / "t.xlsx", lambda sheet: sheet.merge_range(area, "cap"), rows)
-    with pytest.raises(ot.InputError, match="line 1 has 'cap' merged, as in a header of two lines"):
-        ot.load(path)
-    assert len(ot.load(path, header=False, names=1).cls.names) == 4
-
-
-def test_a_workbook_that_is_calculated_by_hand_only(tmp_path):
-    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
-        book.set_calc_mode("manual")
-        book.add_worksheet().write_column("A1", ["a", 1, "=A2"])
-    with pytest.raises(ot.InputError, match="A3 is a formula that was never calculated"):
-        ot.load(tmp_path / "t.xlsx")
-
-
-def test_formulas_and_errors(tmp_path):
-    path = tmp_path / "t.xlsx"
-    with pytest.raises(ot.InputError, match="C3 is a formula that was never calculated"):
-        ot.load(workbook(path, lambda sheet: sheet.write_formula("C3", "=C2")))
-    assert ot.load(workbook(path, lambda sheet: sheet.write_formula("C3", "=C2", value=1))).cls.twins == {"p": ("q",)}
-    for error in ("#NUM!", "#SPILL!", "#NULL!"):
-        with pytest.raises(ot.InputError, match=f"line 3, column 3 .*{error}.*--missing"):
-            ot.load(workbook(path, lambda sheet, error=error: sheet.write_formula("C3", "=C2", value=error)))
-    rows = [["name", "a"], ["p", 0.3], ["q", 0], ["r", 1]]
-    summed = workbook(path, lambda sheet: sheet.write_formula("B3", "=0.1+0.2", value=0.1 + 0.2), rows)
-    assert ot.load(summed).cls.twins == {"p": ("q",)}
-
-
-def test_a_zero_that_a_spreadsheet_calculated_is_read(tmp_path):
-
-    source = workbook(tmp_path / "s.xlsx", lambda sheet: sheet.write_formula("C3", "=1-1"))
-    with zipfile.ZipFile(source) as old, zipfile.ZipFile(tmp_path / "t.xlsx", "w") as new:
-        for name in old.namelist():
-            new.writestr(name, old.read(name).replace(b' fullCalcOnLoad="1"', b""))
-    assert ot.load(tmp_path / "t.xlsx").cls.label("q", "b") == 0
-
-
-@pytest.mark.parametrize(
-    ("hide", "place", "shape"),
-    [
-        (lambda sheet: sheet.set_row(2, options={"hidden": True}), "line 3", (2, 2)),
-        (lambda sheet: sheet.set_column("C:F", options={"hidden": True}), "column C", (3, 1)),
-        (lambda sheet: sheet.set_column("C:C", 0), "column C", (3, 1)),
-    ],
-)
-def test_hidden_rows_and_columns(tmp_path, hide, place, shape):
-    path = workbook(tmp_path / "t.xlsx", hide)
-    with pytest.raises(ot.InputError, match=f"{place} is hidden.*--hidden read.*--hidden skip"):
-        ot.load(path)
-    skipped, whole = ot.load(path, hidden="skip").cls, ot.load(path, hidden="read").cls
-    assert (len(skipped.names), len(skipped.examples)) == shape and whole.codes.shape == (3, 2)
-
-
-def test_a_range_that_became_a_date(tmp_path):
-    book = openpyxl.Workbook()
-    for row in [["name", "petals"], ["p", 5], ["q", openpyxl.utils.datetime.from_ISO8601("2024-04-06T00:00:00")]]:
-        book.active.append(row)
-    book.save(tmp_path / "t.xlsx")
-    with pytest.raises(ot.InputError, match="may have made of a range"):
-        ot.load(tmp_path / "t.xlsx")
-
-
-ARFF = """% fungi
-@RELATION fungi
-@attribute\t'cap colour' {red, red/brown, NA}
-@attribute gills{-1,0,2}
-@attribute rings integer
-@attribute class {edible, deadly}
-@data
-red, -1, 1, edible
-% a remark
-red/brown, 0, 1.5, deadly
-NA, 2, ?, deadly
-{1 2, 2 1, 3 deadly}
-"""
-NEXUS = """#NEXUS
-[a comment; with FORMAT TRANSPOSE in it]
-BEGIN DATA; DIMENSIONS NTAX=3 NCHAR=4;
-FORMAT DATATYPE=STANDARD SYMBOLS="012" MISSING=? GAP=- INTERLEAVE;
-MATRIX
-A_alba    0{01}
-'B bruna' 1(1,2)
-cana      ?2
-
-A_alba    -2
-'B bruna' 02
-cana      1{0 1}
-;
-END;
-"""
-CXT = "B\n\n3\n2\n\nowl\n7\nbat\nflies\nclass\nX.\n..\nxX\n"
-
-
-def test_arff(read):
-    with pytest.raises(ot.InputError, match="the answer"):
-        read(ARFF, ".arff")
-    with pytest.raises(ot.InputError, match=r"data row 3, column 3 .*--missing"):
-        read(ARFF, ".arff", group="class")
-    cls = read(ARFF, ".arff", group="class", missing="unknown")
-    assert cls.labels.tolist() == [["red", -1, 1], ["red/brown", 0, 1.5], ["NA", 2, None], ["red", 2, 1]]
-    assert (cls.examples[0], cls.groups[0], cls.overlaps) == ("cap colour", "edible", {})
-
-
-@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
-def test_nexus(read, end):
-    cls = read(NEXUS.replace("\n", end), ".nex")
-    either = ot.Either
-    assert cls.labels.tolist() == [[0, either(0, 1), None, 2], [1, either(1, 2), 0, 2], [None, 2, 1, either(0, 1)]]
-    assert (cls.names, cls.examples, cls.word("cana", "3")) == (("A_alba", "B bruna", "cana"), tuple("1234"), "1")
-    assert read(NEXUS, ".nex", ignore="2-3").examples == ("1", "4")
-
-
-def test_fasta(read):
-    cls = read(">a one\nAC\nRn-\n>b\nacgua\n>b\nTCYTA\n", ".fa")
-    assert cls.names == ("a one", "b", "b (2)")
-    assert [cls.disagreement("a one", "b"), cls.disagreement("a one", "b (2)")] == [0, 0b101]
-    assert read(">a\nA-\n>b\nAC\n", ".fa", missing="value").disagreement("a", "b") == 0b10
-    protein = read(">a\nMENRXB\n>b\nMEDAKD\n", ".fasta")
-    assert "amino acids" in protein.reading and protein.disagreement("a", "b") == 0b1100
-
-
-@pytest.mark.parametrize("content", [CXT, CXT.replace("B\n\n", "B\nbeasts\n"), CXT.replace("B\n\n", "B\n2024\n")])
-def test_formal_contexts(read, content):
-    cls = read(content, ".cxt")
-    assert (cls.examples, words(cls)) == (
-        ("flies", "class"),
-        {"owl": ["yes", "no"], "7": ["no"] * 2, "bat": ["yes"] * 2},
-    )
-
-
-@pytest.mark.parametrize(
-    ("content", "suffix", "message"),
-    [
-        (ARFF.replace("red, -1", "pink, -1"), ".arff", "pink.*line 8"),
-        (NEXUS.replace("INTERLEAVE", "TRANSPOSE"), ".nex", "TRANSPOSE is not read"),
-        (NEXUS.replace("-2", "-"), ".nex", "NEXUS|NCHAR"),
-        (NEXUS.replace("NTAX=3", "NTAX=4"), ".nex", "NTAX is 4"),
-        ("#NEXUS\nbegin data; dimensions ntax=2 nchar=2; matrix\nt 01\nt 10\n;end;", ".nex", "a taxon twice"),
-        ("#NEXUS\n", ".nex", "0 matrices"),
-        (">a\nACGT\n>b\nACG\n", ".fa", "'b' has 3 characters.*align"),
-        (">a\nACGT\n>b\nAC.T\n", ".fa", r"position 3 of 'b' is '\.'"),
-        (CXT.replace("xX", "x"), ".cxt", "line 13"),
-        (CXT.replace("bat\n", ""), ".cxt", "do not fit"),
-        *(
-            (content, ".txt", f"--format {format}")
-            for format, content in {
-                "arff": ARFF,
-                "nexus": NEXUS,
-                "cxt": CXT,
-                "fasta": ">a\nACGT\n>b\nACGA\n",
-                "pace": "c x\np ds 2 1\n1 2\n",
-            }.items()
-        ),
-    ],
-)
-def test_faults_in_other_formats_are_named(read, content, suffix, message):
-    with pytest.raises(ot.InputError, match=message):
-        read(content, suffix)
-
-
 LONG = "taxon,character,state,genus\np,cap,red,A\np,ring,yes,A\nq,cap,grey,B\nq,ring,no,B\nr,cap,red,B\n"
 
 
@@ -525,21 +320,6 @@ def test_a_line_that_is_absent_is_no_only_where_all_lines_say_the_same(read):
     assert read(content.format("no"), long="test,mutant,result", missing="unknown").label("t2", "m2") is None
     with pytest.raises(ot.InputError, match="looks like the value"):
         read("test,mutant,status\nt1,m1,KILLED\nt1,m2,SURVIVED\nt2,m1,TIMED_OUT\n", long="test,mutant")
-
-
-@pytest.mark.parametrize(
-    "labels",
-    [
-        "CHARSTATELABELS 1 'cap; or, not' / flat round, 2 gills / _ free 'a/b' [note], 4 ring;",
-        "charlabels [1] 'cap; or, not' gills _ ring; statelabels 1 flat round, 2 _ free 'a/b', ;",
-    ],
-)
-def test_nexus_labels(read, labels):
-    cls = read(NEXUS.replace("MATRIX", labels + "\nMATRIX"), ".nex")
-    assert cls.examples == ("cap; or, not", "gills", "3", "ring")
-    assert words(cls)["B bruna"] == ["round (1)", "free (1) or a/b (2)", "0", "2"]
-    assert cls.word("A_alba", "gills") == "0 or free (1)"
-    assert cls.labels.tolist() == read(NEXUS, ".nex").labels.tolist()
 
 
 def test_lines_that_disagree_and_a_value_that_is_left_out(read):
