@@ -40,7 +40,11 @@ def non_adaptive(t: Tables, keys: NDArray[np.int64], masks: Masks, rounds: int) 
 def clear_starts(
     t: Tables, keys: NDArray[np.int64], masks: Masks, lead: int, relative: bool, cleared: NDArray[np.bool_]
 ) -> tuple[int, int]:
-    """Flag each start whose sequence takes at most `lead` rounds; if `relative`, that many more than any policy."""
+    """Flag each start whose sequence takes at most `lead` rounds; if `relative`, that many more than any policy.
+
+    `least` rises only when the adaptive teacher has failed in that many rounds, so it never exceeds the adaptive cost.
+    A sequence of `least + lead` examples then shows that the start's gap is at most `lead`.
+    """
     reindex(t)
     shown, examples = get(masks, 0), len(t.successes) - 2
     for i in range(len(keys)):

@@ -172,3 +172,27 @@ def test_a_full_graph_gives_bounds(monkeypatch):
     result = ot.adaptive_policy(instance_of(game, "version space", 1))
     assert result.stopped == "memory limit"
     assert result.lower <= brute.adaptive(game, 1) <= brute.worst_of(game, result.policy, 1) <= result.upper
+
+
+@pytest.mark.parametrize("relative", [False, True])
+@pytest.mark.parametrize("kind", ["local", "sticky"])
+def test_no_start_that_could_beat_the_lead_is_cleared(kind, relative):
+    cleared = 0
+    for game, instance in games(65, 30, kind, accept=True, most_rows=14):
+        starts, search = sorted(game.everyone - game.accepted), FactSearch(instance.game, ot.Budget())
+        for lead in range(3 if starts else 0):
+            for h in set(starts) - set(search.slower_starts(starts, lead, relative)):
+                assert brute.non_adaptive(game, [h]) - relative * brute.adaptive(game, h) <= lead
+                cleared += 1
+    assert cleared > 50
+
+
+def test_the_sequences_of_the_smallest_covers_teach():
+    found = 0
+    for _, game, instance in deep_games(3, 24, "local", 7):
+        start, endgame = max(game.everyone - game.accepted), Endgame(instance.game)
+        endgame.lower([start], ot.Budget(), 100)
+        if sequence := endgame.short_sequence([start], inf, ot.Budget(), 100):
+            assert brute.teaches(game, [start], sequence)
+            found += 1
+    assert found > 5
